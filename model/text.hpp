@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace packmule {
+
+/// ASCII letters only, as SQL names and FAT names fold.
+std::string lower_case(std::string_view text);
+bool same_name(std::string_view a, std::string_view b);
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+/// "1 row", "2 rows", "2 batches".
+std::string counted(uint64_t count, std::string_view noun);
+
+}  // namespace packmule

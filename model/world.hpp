@@ -1,0 +1,49 @@
+// What the agent takes from its surroundings. All of it is passed in, so a test can run a fleet from a seed.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "model/error.hpp"
+
+namespace packmule {
+
+using Time = std::chrono::sys_seconds;
+using Duration = std::chrono::seconds;
+
+class Clock {
+ public:
+  virtual ~Clock() = default;
+  /// May jump either way. It decides when to send, never what is right.
+  virtual Time now() const = 0;
+};
+
+class Random {
+ public:
+  virtual ~Random() = default;
+  virtual void fill(std::span<uint8_t> bytes) = 0;
+
+  /// Never zero, and small enough for a signed database column.
+  template <class Id>
+  Id draw() {
+    uint64_t value = 0;
+    fill({reinterpret_cast<uint8_t*>(&value), sizeof value});
+    return {value >> 1 | 1};
+  }
+};
+
+/// Where work that carries on past a fault tells of it.
+class Report {
+ public:
+  virtual ~Report() = default;
+  /// Part of the work failed.
+  virtual void failure(const Error& error) = 0;
+  /// Worth knowing, but no failure.
+  virtual void warning(const Error& error) = 0;
+  /// What is going on, for somebody who is watching.
+  virtual void progress(const std::string& line) = 0;
+};
+
+}  // namespace packmule
