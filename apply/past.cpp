@@ -1,0 +1,70 @@
+#include "apply/past.hpp"
+
+#include "model/packing.hpp"
+#include "publications/netting.hpp"
+
+namespace packmule {
+
+Bytes ChangeIndex::key_for(LinkId link, const Table& table, Row row) {
+  key_.clear();
+  ByteWriter out(key_);
+  pack_key(table.id, table.key(row), out);
+  out.fixed(link.value);
+  return key_;
+}
+
+void ChangeIndex::add(LinkId link, const Table& table, BatchNumber batch, Change change) {
+  value_.clear();
+  ByteWriter out(value_);
+  out.put(batch);
+  out.put(change.action);
+  out.put(change.after.size());
+  pack(change.after, out);
+  pack(change.before, out);
+  sorter_.add(key_for(link, table, change.after), value_);
+}
+
+void ChangeIndex::find(LinkId link, const Table& table, Row row, const Visit& visit) {
+  if (empty()) return;
+  sorter_.find(key_for(link, table, row), [&](Bytes, Bytes value) {
+    ByteReader in(value);
+    const auto batch = in.take<BatchNumber>();
+    const auto action = in.take<Action>();
+    const auto width = in.take<size_t>();
+    const auto values = unpack(in.rest());
+    visit(batch, {action, Row(values).first(width), Row(values).subspan(width)});
+  });
+}
+
+Past::Past(Transaction& transaction, LinkId link, const std::filesystem::path& spill_folder, std::function<void(ChangeIndex&)> read_sent)
+    : transaction_(transaction), link_(link), spill_folder_(spill_folder), read_sent_(std::move(read_sent)) {}
+
+void Past::each_sent(const Table& table, Row row, BatchNumber base, const std::function<void(Change)>& visit) {
+  if (!sent_) read_sent_(sent_.emplace(spill_folder_));
+  sent_->find(link_, table, row, [&](BatchNumber batch, Change change) {
+    if (batch > base) visit(change);
+  });
+}
+
+bool Past::has_unscanned() {
+  if (unscanned_) return !unscanned_->empty();
+  unscanned_.emplace(spill_folder_);
+  Netting netting(spill_folder_);
+  transaction_.read_log([&](const LogEntry& entry) { netting.add(entry); });
+  netting.each(transaction_, [&](const NetRows& net) {
+    std::vector<Value> key_only(net.table->width());
+    for (size_t i = 0; i < net.size(); ++i) {
+      std::ranges::copy(net.keys[i], key_only.begin());
+      const Row now = (*net.now)[i];
+      const Action stays = exists(net.was[i]) ? Action::update : Action::insert;
+      unscanned_->add(link_, *net.table, {}, exists(now) ? Change{stays, now, net.was[i]} : Change{Action::erase, key_only, net.was[i]});
+    }
+  });
+  return !unscanned_->empty();
+}
+
+void Past::if_unscanned(const Table& table, Row row, const std::function<void(Change)>& visit) {
+  if (has_unscanned()) unscanned_->find(link_, table, row, [&](BatchNumber, Change change) { visit(change); });
+}
+
+}  // namespace packmule

@@ -1,0 +1,189 @@
+// A database moves rows by the thousand and decides nothing. Routing, netting and conflict rules are written
+// once, above this interface, and all SQL text lies below it.
+//
+// Every call throws `Error`: `try_later` if the database is busy or full, `hold_link` if it refuses a statement,
+// and `person` for the rest.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/changes.hpp"
+#include "model/conflict.hpp"
+#include "model/table.hpp"
+
+namespace packmule {
+
+/// What an entry of the log tells of a row as it was before a change.
+enum class Before : uint8_t {
+  updated,  ///< Its image. But a trigger may update a new row before the insert is logged, so an `absent` may follow.
+  present,  ///< Its image, and it was there.
+  absent,   ///< Only its key: it was not there.
+  last = absent
+};
+
+/// Why a row was touched by an apply.
+struct Arrival {
+  LinkId link;          ///< None for the application's own changes.
+  BatchNumber base;     ///< Of the child's batch that named the row.
+  bool settle = false;  ///< A parent must send the row settled; a child must ask for that.
+
+  static auto fields(auto& self) { return std::tie(self.link, self.base, self.settle); }
+};
+
+struct LogEntry {
+  const Table* table = nullptr;
+  Before before{};
+  Row row;
+  Arrival arrival;
+};
+
+/// Which rows a subscription to a table may cover, in the database's own SQL. Either part may be empty.
+struct Criteria {
+  std::string where;
+  std::string subscribe_by;
+
+  auto operator<=>(const Criteria&) const = default;
+  static auto fields(auto& self) { return std::tie(self.where, self.subscribe_by); }
+};
+
+/// Criteria, ready to be tried on rows that need not be in the table.
+class Filter {
+ public:
+  virtual ~Filter() = default;
+  /// Gives each row a text label for its subscribe-by value (an empty one if there is no such column), equal for
+  /// values that the database holds equal. A row that fails the WHERE, or does not exist, gets none.
+  virtual void label(const Rows& rows, Rows& labels) = 0;
+  /// The label of the rows that a subscription to this value covers.
+  virtual std::string label_of(std::string_view value) = 0;
+};
+
+/// One consistent state of the database, and the log that leads to it from the last scan.
+class View {
+ public:
+  /// `found` has a row for each key from `first` on. Those that the table lacks do not exist.
+  using Found = std::function<void(size_t first, const Rows& found)>;
+
+  virtual ~View() = default;
+  /// Committed changes only, and those of each row in order.
+  virtual void read_log(const std::function<void(const LogEntry&)>& visit) = 0;
+  /// Looks up the key at the start of each of `keys`, exactly, in as many steps as memory needs. In a
+  /// transaction, the rows are locked and `visit` may write.
+  virtual void fetch(const Table& table, const Rows& keys, const Found& visit) = 0;
+  /// One of packmule's own small records, which commit together with rows.
+  virtual std::optional<std::string> record(std::string_view name) = 0;
+};
+
+/// Writers go on while it lasts, where the engine lets them.
+class Snapshot : public View {
+ public:
+  virtual bool has_changes() = 0;
+  /// In the order of the key.
+  virtual void read_table(const Table& table, const std::function<void(const Rows&)>& visit) = 0;
+  /// Ends the snapshot, and durably names the end of its log, so that a later scan can start there.
+  virtual void commit(Token token) = 0;
+};
+
+/// A row that breaks a constraint although the whole batch has been written.
+struct StuckRow {
+  Table table;
+  std::string reason;  ///< The constraint, with no value in it.
+  Rows row;
+  Rows obstacle;          ///< A row that holds one of its unique values, if that is the trouble.
+  bool same_key = false;  ///< The obstacle has a key that is spelled otherwise, but counts as the same.
+};
+
+/// Holds off other writers of the rows that it touches, and rolls back unless committed. It logs only what it is
+/// told to, and enforces no foreign key by itself.
+class Transaction : public View {
+ public:
+  /// Creates the table if it is missing, and captures it. Rows that it held already count as new local inserts.
+  virtual Table provide(const TableDefinition& definition) = 0;
+  /// Gives absent values their defaults and computes generated ones, as writing the rows would.
+  virtual void complete(const Table& table, Rows& rows) = 0;
+  virtual void log(const LogEntry& entry) = 0;
+  /// At most one change for each key. An insert or a settled row replaces the row with its key, and an update of
+  /// a missing row does nothing. A row that breaks a constraint waits outside the table, where `fetch` and
+  /// `write` still find it, so that rows can swap unique values.
+  virtual void write(const Table& table, const Changes& changes) = 0;
+  /// Moves waiting rows into their tables, up to one that will not go. None may be left at `commit`.
+  virtual std::optional<StuckRow> place_waiting_rows() = 0;
+  /// Words for a foreign key that the logged writes broke, if there is one.
+  virtual std::optional<std::string> broken_foreign_key() = 0;
+  virtual void add_conflict(const Conflict& conflict) = 0;
+  virtual void put_record(std::string_view name, Bytes value) = 0;
+  virtual void commit() = 0;
+};
+
+/// A table of the application's, as a publication would find it.
+struct Description {
+  Table table;           ///< With an id if it is captured.
+  std::string obstacle;  ///< Why it cannot be published, if it cannot.
+};
+
+/// Whose database this is.
+struct Owner {
+  std::string site;
+  Token first_token;
+
+  bool operator==(const Owner&) const = default;
+  static auto fields(auto& self) { return std::tie(self.site, self.first_token); }
+};
+
+/// At most one snapshot or transaction is open at a time. Calls that change the database are made outside them.
+class Database {
+ public:
+  virtual ~Database() = default;
+
+  virtual std::optional<Owner> owner() = 0;
+  /// Adds packmule's tables. The first scan starts at the owner's token.
+  virtual void install(const Owner& owner) = 0;
+  virtual void uninstall() = 0;
+
+  /// The application's tables, and whatever else a user might take for one.
+  virtual std::vector<std::string> table_names() = 0;
+  virtual std::optional<Description> describe(std::string_view table) = 0;
+  virtual bool holds_rows(std::string_view table) = 0;
+  virtual std::vector<ForeignKey> foreign_keys(const Table& table) = 0;
+  /// For a child that gets these columns and foreign keys, and must learn of no others. Throws if the columns
+  /// cannot stand alone.
+  virtual Blueprint blueprint(const Table& table, const std::vector<ColumnIndex>& columns,
+                              const std::vector<ForeignKey>& foreign_keys) = 0;
+  /// Throws for criteria that are wrong, or that changes alone cannot keep true.
+  virtual std::unique_ptr<Filter> filter(const Table& table, const Criteria& criteria) = 0;
+  /// How many rows pass a WHERE now. Throws if it fails on one.
+  virtual uint64_t count(const Table& table, const std::string& where) = 0;
+
+  /// Captures these tables from now on, beside those that a parent provided, and no others. All or nothing.
+  virtual void capture(const std::vector<std::string>& tables) = 0;
+  virtual std::vector<Table> captured() = 0;
+
+  /// Both throw if capture is not intact, or if the log does not have the token of the last scan.
+  virtual std::unique_ptr<Snapshot> snapshot(Token last_scan) = 0;
+  virtual std::unique_ptr<Transaction> begin(Token last_scan) = 0;
+  /// Forgets the log up to this token, and every other token.
+  virtual void trim(Token last_scan) = 0;
+
+  virtual void read_conflicts(const std::function<void(const Conflict&)>& visit) = 0;
+  /// For each link that has any, by its name.
+  virtual std::vector<std::pair<std::string, uint64_t>> count_conflicts() = 0;
+
+  /// Rows that scans had to pass over, and that are still there. Cheap.
+  virtual std::vector<Error> troubles() = 0;
+  /// Tests the settings, and that we may write.
+  virtual void check() = 0;
+};
+
+struct DatabaseOptions {
+  bool create = false;
+  Duration busy_timeout{5};
+};
+
+/// The form of a DATABASE argument that still works from another folder.
+std::string lasting_address(const std::string& typed);
+std::unique_ptr<Database> open_database(const std::string& address, const DatabaseOptions& options);
+
+}  // namespace packmule

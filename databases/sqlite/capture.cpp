@@ -1,0 +1,193 @@
+#include "databases/sqlite/capture.hpp"
+
+#include "databases/sqlite/records.hpp"
+#include "databases/sqlite/sql_text.hpp"
+#include "databases/sqlite/triggers.hpp"
+#include "databases/sqlite/undo_log.hpp"
+#include "model/text.hpp"
+
+namespace packmule::sqlite {
+namespace {
+
+constexpr std::string_view tables_record = "captured tables";
+constexpr std::string_view version_record = "verified schema";
+constexpr std::string_view null_keys_record = "tables with null keys";
+
+uint64_t schema_version(Connection& connection) {
+  return static_cast<uint64_t>(connection.integer("PRAGMA schema_version"));
+}
+
+void drop_triggers(Connection& connection, const std::string& pattern) {
+  std::vector<std::string> names;
+  auto trigger = connection.query("SELECT name FROM main.sqlite_master WHERE type = 'trigger' AND name GLOB ?", pattern);
+  while (trigger.step()) names.push_back(trigger.text(0));
+  for (const auto& name : names) connection.execute("DROP TRIGGER main." + quote(name));
+}
+
+std::string triggers_of(TableId table) { return fmt::format("packmule_{}_*", table.value); }
+
+Error capture_lost(const Table& table, const std::string& cause) {
+  return {Remedy::person, fmt::format("changes to {} are no longer captured: {}", table.name, cause),
+          "Nothing is sent or applied while that is so. Undo a renaming; after any other change to the table, see "
+          "docs/sqlite.md, \"Starting afresh\"."};
+}
+
+}  // namespace
+
+Capture::List& Capture::list() {
+  if (!list_) list_ = read_record_as<List>(connection_, tables_record);
+  return *list_;
+}
+
+std::vector<Table> Capture::tables() {
+  std::vector<Table> tables;
+  for (const Entry& entry : list().entries) tables.push_back(entry.table);
+  return tables;
+}
+
+std::optional<Table> Capture::table_named(std::string_view name) {
+  for (const Entry& entry : list().entries) {
+    if (same_name(entry.table.name, name)) return entry.table;
+  }
+  return std::nullopt;
+}
+
+const Shape* Capture::find(TableId table) {
+  if (const auto known = shapes_.find(table); known != shapes_.end()) return &known->second;
+  for (const Entry& entry : list().entries) {
+    if (entry.table.id != table) continue;
+    return &shapes_.try_emplace(table, entry.table, read_schema(connection_, entry.table.name)).first->second;
+  }
+  return nullptr;
+}
+
+void Capture::refresh() {
+  const auto version = static_cast<int64_t>(schema_version(connection_));
+  if (version != version_read_) forget();
+  version_read_ = version;
+}
+
+void Capture::forget() {
+  list_.reset();
+  shapes_.clear();
+}
+
+bool Capture::is_verified() { return read_record_as<uint64_t>(connection_, version_record) == schema_version(connection_); }
+
+void Capture::keep_verified() {
+  write_record(connection_, tables_record, to_bytes(list()));
+  write_record(connection_, version_record, to_bytes(schema_version(connection_)));
+}
+
+void Capture::verify() {
+  refresh();
+  if (is_verified()) return;
+  for (Entry& entry : list().entries) verify(entry.table);
+  keep_verified();
+}
+
+void Capture::verify(Table& table) {
+  const Shape* shape = nullptr;
+  try {
+    shape = find(table.id);
+  } catch (const Error& error) {
+    throw error.remedy() == Remedy::try_later ? error : capture_lost(table, error.what());
+  }
+  // Triggers fire newest first. Ours should come before a user's, which could end the statement with RAISE.
+  std::map<std::string, std::string> present;
+  bool ours_are_newest = true;
+  auto trigger = connection_.query(
+      "SELECT name, sql, name GLOB ? FROM main.sqlite_master WHERE type = 'trigger' AND tbl_name = ? COLLATE NOCASE "
+      "ORDER BY rowid", triggers_of(table.id), table.name);
+  while (trigger.step()) {
+    if (trigger.integer(2) != 0) present.emplace(trigger.text(0), trigger.text(1));
+    if (trigger.integer(2) == 0 && !present.empty()) ours_are_newest = false;
+  }
+  bool current = ours_are_newest;
+  for (const Trigger& expected : capture_triggers(*shape)) {
+    if (!present.contains(expected.name)) throw capture_lost(table, "it was rebuilt, or its triggers were dropped");
+    current = current && present[expected.name] == expected.sql;
+  }
+  if (!current) create_triggers(*shape);
+
+  table.uncaptured.clear();
+  for (const ColumnSchema& column : shape->schema.columns) {
+    if (!column.column.generated && !table.find(column.name())) table.uncaptured.push_back(column.name());
+  }
+}
+
+void Capture::create_triggers(const Shape& shape) {
+  rehearse_triggers(shape);
+  drop_triggers(connection_, triggers_of(shape.table.id));
+  for (const Trigger& trigger : capture_triggers(shape)) connection_.execute(trigger.sql);
+}
+
+Table Capture::add(Table table, bool provided) {
+  table.id = list().last_id = list().last_id.next();
+  list().entries.push_back({table, provided});
+  widen_log(connection_, table.width());
+  create_triggers(*find(table.id));
+  return table;
+}
+
+void Capture::keep_only(const std::vector<std::string>& names) {
+  std::erase_if(list().entries, [&](const Entry& entry) {
+    const auto is_it = [&](const std::string& name) { return same_name(name, entry.table.name); };
+    if (entry.provided || std::ranges::any_of(names, is_it)) return false;
+    drop_triggers(connection_, triggers_of(entry.table.id));
+    shapes_.erase(entry.table.id);
+    return true;
+  });
+}
+
+void Capture::note_null_keys(const std::set<TableId>& tables) {
+  const auto noted = read_record_as<std::vector<TableId>>(connection_, null_keys_record);
+  std::set<TableId> suspects = tables;
+  suspects.insert(noted.begin(), noted.end());
+  std::vector<TableId> guilty;
+  for (const TableId table : suspects) {
+    if (const Shape* shape = find(table); shape != nullptr && has_null_key(connection_, *shape)) guilty.push_back(table);
+  }
+  if (guilty != noted) write_record(connection_, null_keys_record, to_bytes(guilty));
+}
+
+std::vector<Error> Capture::null_keys() {
+  std::vector<Error> errors;
+  for (const TableId table : read_record_as<std::vector<TableId>>(connection_, null_keys_record)) {
+    if (const Shape* shape = find(table); shape != nullptr && has_null_key(connection_, *shape)) {
+      errors.emplace_back(Remedy::person,
+                          fmt::format("{} has rows with NULL in their key, {}", shape->table.name,
+                                      shape->column_list(shape->table.key_width)),
+                          "Those rows stay here; all others travel. Give them keys, and the next pass sends them.");
+    }
+  }
+  return errors;
+}
+
+CaptureChange::CaptureChange(Connection& connection, Capture& capture) : capture_(capture), scope_(connection, Scope::write) {
+  capture.verify();
+}
+
+CaptureChange::~CaptureChange() {
+  if (!committed_) capture_.forget();
+}
+
+void CaptureChange::commit() {
+  if (!capture_.is_verified()) capture_.keep_verified();
+  scope_.commit();
+  committed_ = true;
+}
+
+bool has_null_key(Connection& connection, const Shape& shape) {
+  const auto is_null = sqlite::list(shape.table.key_width, " OR ", [&](size_t i) { return shape.column(i) + " IS NULL"; });
+  return !shape.keyed_by_rowid() && connection.any(fmt::format("SELECT 1 FROM {} WHERE {}", shape.name(), is_null));
+}
+
+void remove_all_of_ours(Connection& connection) {
+  drop_triggers(connection, "packmule_[0-9]*");
+  for (const char* table : {"log", "tokens", "conflicts", "site"}) {
+    connection.execute(fmt::format("DROP TABLE IF EXISTS main.packmule_{}", table));
+  }
+}
+
+}  // namespace packmule::sqlite

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "databases/sqlite/shape.hpp"
+
+namespace packmule::sqlite {
+
+/// The captured tables, and their triggers. Whatever changes them runs in the caller's write transaction.
+class Capture {
+ public:
+  explicit Capture(Connection& connection) : connection_(connection) {}
+
+  std::vector<Table> tables();
+  std::optional<Table> table_named(std::string_view name);
+  /// Lasts until the next `refresh`.
+  const Shape* find(TableId table);
+
+  /// Forgets what it has read, if the schema has changed since. Call it as a transaction begins.
+  void refresh();
+  /// The same, whatever the schema says: after a rollback its version may come round again.
+  void forget();
+
+  /// Whether the schema is the one that `verify` last saw.
+  bool is_verified();
+  /// Throws if changes may have gone unlogged. Else brings the triggers in line with the schema.
+  void verify();
+  /// Notes that only our own work has changed the schema since `verify`.
+  void keep_verified();
+
+  Table add(Table table, bool provided);
+  /// Stops capturing the tables that are neither among these nor provided by a parent.
+  void keep_only(const std::vector<std::string>& names);
+
+  void note_null_keys(const std::set<TableId>& tables);
+  std::vector<Error> null_keys();
+
+ private:
+  struct Entry {
+    Table table;
+    bool provided = false;
+
+    static auto fields(auto& self) { return std::tie(self.table, self.provided); }
+  };
+  struct List {
+    TableId last_id;
+    std::vector<Entry> entries;
+
+    static auto fields(auto& self) { return std::tie(self.last_id, self.entries); }
+  };
+
+  List& list();
+  void verify(Table& table);
+  void create_triggers(const Shape& shape);
+
+  Connection& connection_;
+  int64_t version_read_ = -1;
+  std::optional<List> list_;
+  std::map<TableId, Shape> shapes_;
+};
+
+/// A write transaction that begins with capture verified, and leaves it so however it ends.
+class CaptureChange {
+ public:
+  CaptureChange(Connection& connection, Capture& capture);
+  CaptureChange(const CaptureChange&) = delete;
+  CaptureChange& operator=(const CaptureChange&) = delete;
+  ~CaptureChange();
+
+  void commit();
+
+ private:
+  Capture& capture_;
+  Scope scope_;
+  bool committed_ = false;
+};
+
+bool has_null_key(Connection& connection, const Shape& shape);
+
+/// Drops every trigger and table of ours.
+void remove_all_of_ours(Connection& connection);
+
+}  // namespace packmule::sqlite

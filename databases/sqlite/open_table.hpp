@@ -1,0 +1,33 @@
+#pragma once
+
+#include "databases/sqlite/waiting_rows.hpp"
+
+namespace packmule::sqlite {
+
+/// A table as one transaction sees it: its rows, and those that wait outside it. See `Transaction`.
+class OpenTable {
+ public:
+  /// `watched` says that a user's triggers fire on it, so that each write must be just the one that it seems.
+  OpenTable(Connection& connection, const Shape& shape, bool watched);
+
+  void fetch(const Rows& keys, const View::Found& visit);
+  void complete(Rows& rows);
+  void write(const Changes& changes);
+  std::optional<StuckRow> place_waiting_rows() { return waiting_ ? waiting_->place() : std::nullopt; }
+
+ private:
+  WaitingRows& waiting();
+  void write_waiting(Change change);
+  /// False if there is no such row.
+  bool update(Row row);
+  void insert_all(std::span<const Row> rows);
+
+  Connection& connection_;
+  const Shape& shape_;
+  bool watched_;
+  Reader reader_;
+  Writer writer_;
+  std::optional<WaitingRows> waiting_;
+};
+
+}  // namespace packmule::sqlite

@@ -1,0 +1,142 @@
+#include "databases/sqlite/sqlite_database.hpp"
+
+#include <filesystem>
+
+#include "databases/sqlite/blueprint.hpp"
+#include "databases/sqlite/conflict_log.hpp"
+#include "databases/sqlite/describe.hpp"
+#include "databases/sqlite/filter.hpp"
+#include "databases/sqlite/records.hpp"
+#include "databases/sqlite/sql_text.hpp"
+#include "databases/sqlite/undo_log.hpp"
+#include "databases/sqlite/views.hpp"
+#include "databases/sqlite/where.hpp"
+
+namespace packmule::sqlite {
+namespace {
+
+constexpr uint64_t tables_format = 1;
+constexpr std::string_view format_record = "format";
+constexpr std::string_view owner_record = "owner";
+
+class SqliteDatabase final : public Database {
+ public:
+  SqliteDatabase(const std::string& path, const DatabaseOptions& options, bool is_new)
+      : connection_(path, is_new, options.busy_timeout) {
+    connection_.configure(SQLITE_DBCONFIG_ENABLE_TRIGGER, false);
+    connection_.configure(SQLITE_DBCONFIG_ENABLE_FKEY, false);
+    if (is_new) connection_.execute("PRAGMA journal_mode = WAL");
+    // With a rollback journal, only EXTRA makes a commit outlast a power cut. In WAL mode it is the same as FULL.
+    connection_.execute("PRAGMA synchronous = EXTRA");
+    connection_.execute("PRAGMA cache_size = -131072");
+  }
+
+  std::optional<Owner> owner() override {
+    if (!is_installed()) return std::nullopt;
+    if (const auto format = read_record_as<uint64_t>(connection_, format_record); format != tables_format) {
+      throw Error(Remedy::person,
+                  fmt::format("{}: packmule's tables there have format {}, and this version knows {}", connection_.path(), format, tables_format),
+                  "Nothing was changed. Install a newer packmule.");
+    }
+    return read_record_as<Owner>(connection_, owner_record);
+  }
+
+  void install(const Owner& owner) override {
+    Scope scope(connection_, Scope::write);
+    create_records(connection_);
+    create_log(connection_, owner.first_token);
+    create_conflict_log(connection_);
+    write_record(connection_, format_record, to_bytes(tables_format));
+    write_record(connection_, owner_record, to_bytes(owner));
+    capture_.forget();
+    capture_.keep_verified();
+    scope.commit();
+  }
+
+  void uninstall() override {
+    Scope scope(connection_, Scope::write);
+    remove_all_of_ours(connection_);
+    scope.commit();
+  }
+
+  std::vector<std::string> table_names() override { return list_tables(connection_); }
+
+  std::optional<Description> describe(std::string_view table) override {
+    capture_.refresh();
+    return describe_table(connection_, capture_, table);
+  }
+
+  bool holds_rows(std::string_view table) override {
+    return connection_.any("SELECT 1 FROM pragma_table_info(?, 'main')", table) && connection_.any("SELECT 1 FROM main." + quote(table));
+  }
+
+  std::vector<ForeignKey> foreign_keys(const Table& table) override { return read_foreign_keys(connection_, table.name); }
+
+  Blueprint blueprint(const Table& table, const std::vector<ColumnIndex>& columns, const std::vector<ForeignKey>& foreign_keys) override {
+    return make_blueprint(shape_of(table), columns, foreign_keys);
+  }
+
+  std::unique_ptr<Filter> filter(const Table& table, const Criteria& criteria) override {
+    return make_filter(shape_of(table), criteria);
+  }
+
+  uint64_t count(const Table& table, const std::string& where) override {
+    const auto sql = fmt::format("SELECT count(*) FROM main.{}{}", quote(table.name), where.empty() ? "" : " WHERE " + enclose(where));
+    return static_cast<uint64_t>(connection_.integer(sql));
+  }
+
+  void capture(const std::vector<std::string>& tables) override {
+    CaptureChange change(connection_, capture_);
+    capture_.keep_only(tables);
+    for (const auto& name : tables) {
+      if (capture_.table_named(name)) continue;
+      const TableSchema schema = read_schema(connection_, name);
+      capture_.add(lay_out(schema, choose_key(schema)), false);
+    }
+    change.commit();
+  }
+
+  std::vector<Table> captured() override {
+    capture_.refresh();
+    return capture_.tables();
+  }
+
+  std::unique_ptr<Snapshot> snapshot(Token last_scan) override { return open_snapshot(connection_, capture_, last_scan); }
+  std::unique_ptr<Transaction> begin(Token last_scan) override { return open_transaction(connection_, capture_, last_scan); }
+  void trim(Token last_scan) override { trim_log(connection_, last_scan); }
+
+  void read_conflicts(const std::function<void(const Conflict&)>& visit) override { read_conflict_log(connection_, visit); }
+  std::vector<std::pair<std::string, uint64_t>> count_conflicts() override { return count_conflict_log(connection_); }
+
+  std::vector<Error> troubles() override { return capture_.null_keys(); }
+
+  void check() override {
+    const Scope trial(connection_, Scope::write);
+    write_record(connection_, "trial", {});
+  }
+
+ private:
+  bool is_installed() { return connection_.any("SELECT 1 FROM pragma_table_info('packmule_site', 'main')"); }
+
+  Shape shape_of(const Table& table) {
+    const Shape* known = table.id ? capture_.find(table.id) : nullptr;
+    return known != nullptr ? *known : Shape(table, read_schema(connection_, table.name));
+  }
+
+  Connection connection_;
+  Capture capture_{connection_};
+};
+
+}  // namespace
+
+std::unique_ptr<Database> open(const std::string& path, const DatabaseOptions& options) {
+  std::error_code failure;
+  const bool is_missing = !std::filesystem::exists(path, failure) && !failure;
+  if (is_missing && !options.create) {
+    throw Error(Remedy::person, fmt::format("there is no database at {}", path),
+                "Nothing was changed. Check the path; a site keeps it in its site.toml.");
+  }
+  return std::make_unique<SqliteDatabase>(path, options, is_missing);
+}
+
+}  // namespace packmule::sqlite

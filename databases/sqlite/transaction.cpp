@@ -1,0 +1,85 @@
+#include "databases/sqlite/blueprint.hpp"
+#include "databases/sqlite/conflict_log.hpp"
+#include "databases/sqlite/foreign_keys.hpp"
+#include "databases/sqlite/open_table.hpp"
+#include "databases/sqlite/provide.hpp"
+#include "databases/sqlite/records.hpp"
+#include "databases/sqlite/undo_log.hpp"
+#include "databases/sqlite/user_triggers.hpp"
+#include "databases/sqlite/views.hpp"
+#include "model/text.hpp"
+
+namespace packmule::sqlite {
+namespace {
+
+class SqliteTransaction final : public Transaction {
+ public:
+  SqliteTransaction(Connection& connection, Capture& capture, Token last_scan)
+      : connection_(connection), capture_(capture), change_(connection, capture), log_(connection, capture, last_scan),
+        end_of_others_(log_.end()) {}
+
+  void read_log(const std::function<void(const LogEntry&)>& visit) override { log_.read(visit); }
+  void fetch(const Table& table, const Rows& keys, const Found& visit) override { open(table).fetch(keys, visit); }
+  std::optional<std::string> record(std::string_view name) override { return read_record(connection_, name); }
+
+  Table provide(const TableDefinition& definition) override {
+    watched_.reset();  // Which of a trigger's writes are replicated may change now.
+    return provide_table(connection_, capture_, definition, after_rows_);
+  }
+
+  void complete(const Table& table, Rows& rows) override { open(table).complete(rows); }
+  void log(const LogEntry& entry) override { log_.append(entry); }
+  void write(const Table& table, const Changes& changes) override { open(table).write(changes); }
+
+  std::optional<StuckRow> place_waiting_rows() override {
+    for (auto& [id, table] : tables_) {
+      if (auto stuck = table.place_waiting_rows()) return stuck;
+    }
+    return std::nullopt;
+  }
+
+  std::optional<std::string> broken_foreign_key() override {
+    for (const auto& [id, table] : tables_) {
+      if (auto broken = sqlite::broken_foreign_key(connection_, *capture_.find(id), end_of_others_)) return broken;
+    }
+    return std::nullopt;
+  }
+
+  void add_conflict(const Conflict& conflict) override {
+    if (!conflicts_) conflicts_.emplace(connection_);
+    conflicts_->add(conflict);
+  }
+
+  void put_record(std::string_view name, Bytes value) override { write_record(connection_, name, value); }
+
+  void commit() override {
+    ensure(!place_waiting_rows(), "no row is left waiting at a commit");
+    for (const auto& statement : after_rows_) build(connection_, statement);
+    change_.commit();
+  }
+
+ private:
+  OpenTable& open(const Table& table) {
+    if (!watched_) watched_ = copy_user_triggers(connection_, capture_);
+    const bool watched = watched_->contains(lower_case(table.name));
+    return tables_.try_emplace(table.id, connection_, *capture_.find(table.id), watched).first->second;
+  }
+
+  Connection& connection_;
+  Capture& capture_;
+  CaptureChange change_;
+  UndoLog log_;
+  int64_t end_of_others_;
+  std::optional<std::set<std::string>> watched_;
+  std::map<TableId, OpenTable> tables_;
+  std::optional<ConflictWriter> conflicts_;
+  std::vector<std::string> after_rows_;
+};
+
+}  // namespace
+
+std::unique_ptr<Transaction> open_transaction(Connection& connection, Capture& capture, Token last_scan) {
+  return std::make_unique<SqliteTransaction>(connection, capture, last_scan);
+}
+
+}  // namespace packmule::sqlite

@@ -1,0 +1,55 @@
+// The table packmule_log, which all captured tables share, and the tokens that name places in it.
+//
+// A token is stored with the last entry that its scan read. Only the token leaves the database, so the entries may
+// be numbered afresh whenever the log is emptied, and a database that has a token has all that came before it.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "databases/database.hpp"
+#include "databases/sqlite/connection.hpp"
+
+namespace packmule::sqlite {
+
+class Capture;
+
+/// SQLite's limit on columns, less the log's own.
+constexpr size_t widest_table = 2000 - 4;
+
+/// The column `what` of an entry: the table, what the entry tells, and whether to settle the row.
+constexpr int64_t log_code(TableId table, Before before, bool settle = false) {
+  return static_cast<int64_t>(table.value) * 8 + static_cast<int64_t>(before) * 2 + (settle ? 1 : 0);
+}
+/// True, for the log under the name `entry`, of entries of this kind.
+std::string log_has(TableId table, Before before);
+std::string log_column(size_t index);
+/// The start of a statement that gives `what` and this many values.
+std::string log_insert(size_t width);
+
+void create_log(Connection& connection, Token first);
+void widen_log(Connection& connection, size_t width);
+
+/// The entries after a token, as a transaction or a snapshot sees them.
+class UndoLog {
+ public:
+  /// Throws if the log does not have the token.
+  UndoLog(Connection& connection, Capture& capture, Token after);
+
+  int64_t start() const { return start_; }
+  int64_t end() const;
+  /// Passes over rows that have NULL in their key, and returns the tables that have such rows.
+  std::set<TableId> read(const std::function<void(const LogEntry&)>& visit);
+  void append(const LogEntry& entry);
+
+ private:
+  Connection& connection_;
+  Capture& capture_;
+  int64_t start_;
+  std::map<size_t, Statement> appends_;  // By width.
+};
+
+void add_token(Connection& connection, Token token, int64_t last_entry);
+void trim_log(Connection& connection, Token token);
+
+}  // namespace packmule::sqlite

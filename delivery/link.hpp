@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+
+#include "messages/sealing.hpp"
+#include "model/site_name.hpp"
+#include "store/shelf.hpp"
+#include "transports/carrier_url.hpp"
+
+namespace packmule {
+
+constexpr uint64_t smallest_size_limit = 1000;
+
+struct LinkSettings {
+  std::optional<CarrierUrl> via;  ///< With none, the link moves by `exchange` alone.
+  uint64_t max_message_size = 8'000'000;
+  Duration every{0};
+  Duration expect = std::chrono::days(30);
+  Duration keep = std::chrono::days(30);
+
+  static auto fields(auto& self) { return std::tie(self.via, self.max_message_size, self.every, self.expect, self.keep); }
+};
+
+/// One end of a link: who is at the other, and how to reach it. Its progress is in its `Stream`.
+struct Link {
+  LinkId id;
+  SiteName peer;
+  Way way{};  ///< Of the messages that this end sends.
+  LinkSettings settings;
+  LinkKeys keys;
+  Time ticket_expires;
+  Key listener{};  ///< The public key under which the parent takes calls.
+  /// Whether the child knows that the parent has its key, and so no longer introduces itself.
+  bool acquainted = false;
+
+  bool leads_to_child() const { return way == Way::down; }
+  static auto fields(auto& self) {
+    return std::tie(self.id, self.peer, self.way, self.settings, self.keys, self.ticket_expires, self.listener, self.acquainted);
+  }
+};
+
+using Links = Shelf<ShelfName::links, Link>;
+
+/// By name.
+std::vector<Link> all_links(const StoreReader& store);
+std::optional<Link> find_link(const StoreReader& store, std::string_view name);
+/// With all that is queued for it or has arrived on it.
+void erase_link(StoreWriter& store, LinkId link);
+
+}  // namespace packmule

@@ -1,0 +1,59 @@
+#include "delivery/plan.hpp"
+
+namespace packmule {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration day = 24h;
+constexpr Duration first_probe_after = 15min;
+constexpr uint32_t first_probe_after_passes = 2;
+
+/// A clock that went back must not silence a link, so that counts as long ago.
+Duration silence_of(const Pacing& pacing, Time now) {
+  return pacing.last_sent && *pacing.last_sent <= now ? now - *pacing.last_sent : Duration::max();
+}
+
+/// By the clock, or by passes, so that it suits both a nightly job and a person who runs pass after pass.
+bool probe_is_due(const Pacing& pacing, Duration silence) {
+  const uint32_t factor = 1U << std::min(pacing.probes, 16U);
+  if (silence >= day) return true;
+  if (pacing.round_trip >= 1min && silence < 2 * pacing.round_trip) return false;
+  return silence >= first_probe_after * factor || pacing.quiet_passes + 1 >= first_probe_after_passes * factor;
+}
+
+std::vector<Span> spans_to_send(const Stream& stream, const std::vector<Flight>& flights, bool everything) {
+  const Place start = Place::after(stream.confirmed);
+  std::vector<Span> spans;
+  for (const Flight& flight : flights) {
+    if (flight.lost && !everything) add_span(spans, {std::max(flight.span.from, start), flight.span.to});
+  }
+  add_span(spans, {everything ? start : stream.sent, Place::after(stream.made.number)});
+  return spans;
+}
+
+bool wants_answer(const Stream& stream, Occasion occasion, Duration silence) {
+  switch (occasion) {
+    case Occasion::pass: return stream.has_unconfirmed() && probe_is_due(stream.pacing, silence);
+    case Occasion::call: return true;
+    // Our last receipt may have been on a stick that was lost. The answer shows when the peer has one.
+    case Occasion::exchange: return stream.peer_confirmed < stream.applied.number;
+    default: return false;
+  }
+}
+
+}  // namespace
+
+Plan plan_sending(const Stream& stream, const std::vector<Flight>& flights, const LinkSettings& settings, Occasion occasion, Time now) {
+  const bool everything = occasion == Occasion::resend || occasion == Occasion::exchange;
+  const Duration silence = silence_of(stream.pacing, now);
+  if (!everything && silence < settings.every) return {};
+  if (stream.breakage.empty()) {
+    if (auto spans = spans_to_send(stream, flights, everything); !spans.empty()) return {.spans = std::move(spans)};
+    if (wants_answer(stream, occasion, silence)) return {.bare = Purpose::probe};
+  }
+  if (stream.news != stream.news_told || silence >= day || occasion == Occasion::resend) return {.bare = Purpose::plain};
+  return {};
+}
+
+}  // namespace packmule

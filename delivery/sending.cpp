@@ -1,0 +1,111 @@
+#include "delivery/sending.hpp"
+
+#include "delivery/cutting.hpp"
+#include "model/text.hpp"
+#include "model/units.hpp"
+
+namespace packmule {
+namespace {
+
+/// What one link gave its carrier.
+struct Dispatch {
+  LinkId link;
+  Stream before;
+  std::vector<Flight> earlier;
+  Plan plan;
+  std::vector<Flight> flights;
+  MessageNumber last_number;
+  size_t messages = 0;
+  uint64_t bytes = 0;
+  bool told_intruder = false;
+};
+
+void carry_out(const Post& post, const StoreReader& store, const Link& link, Transport& transport, Dispatch& dispatch) {
+  const size_t capacity = std::min(transport.capacity(link.settings.max_message_size), largest_message);
+  Cutter cutter(store, link, dispatch.before, capacity, post.clock.now(), post.random);
+  const auto hand_over = [&](const Outgoing& message) {
+    transport.send(link.peer, message.name, message.bytes);
+    dispatch.last_number = message.number;
+    dispatch.bytes += message.bytes.size();
+    ++dispatch.messages;
+  };
+  for (Span span : dispatch.plan.spans) {
+    while (span.from < span.to) {
+      const Outgoing message = cutter.cut(span);
+      hand_over(message);
+      dispatch.flights.push_back({message.span, message.number, post.clock.now()});
+      span.from = message.span.to;
+    }
+  }
+  if (dispatch.plan.bare) hand_over(cutter.bare(*dispatch.plan.bare));
+  if (dispatch.before.intruder) {
+    const Outgoing refusal = cutter.refusal(*dispatch.before.intruder);
+    transport.send(link.peer, refusal.name, refusal.bytes);
+    dispatch.told_intruder = true;
+  }
+  if (dispatch.messages == 0) return;
+  post.report.progress(fmt::format("{}: sent {} ({})", link.peer.text(), counted(dispatch.messages, "message"), show_size(dispatch.bytes)));
+}
+
+/// The new flights take the place of the earlier ones that they cover.
+void note_flights(StoreWriter& store, const Dispatch& dispatch, Stream& stream) {
+  const Place start = Place::after(stream.confirmed);
+  std::vector<Span> covered;
+  for (const Flight& flight : dispatch.flights) add_span(covered, flight.span);
+  for (const Flight& flight : dispatch.earlier) {
+    const auto cover = std::ranges::lower_bound(covered, flight.span.to, {}, &Span::to);
+    if (cover != covered.end() && cover->from <= std::max(flight.span.from, start)) Flights::drop(store, dispatch.link, flight);
+  }
+  for (const Flight& flight : dispatch.flights) {
+    if (flight.span.to > start) Flights::keep(store, dispatch.link, flight);
+    stream.sent = std::max(stream.sent, flight.span.to);
+  }
+}
+
+void note(StoreWriter& store, const Dispatch& dispatch, Occasion occasion, Time now) {
+  if (!Links::get(store, dispatch.link)) return;
+  change_stream(store, dispatch.link, [&](Stream& stream) {
+    if (dispatch.told_intruder) stream.intruder.reset();
+    if (dispatch.messages == 0) {
+      if (occasion == Occasion::pass && stream.has_unconfirmed()) ++stream.pacing.quiet_passes;
+      return;
+    }
+    note_flights(store, dispatch, stream);
+    stream.last_number = std::max(stream.last_number, dispatch.last_number);
+    stream.news_told = dispatch.before.news;
+    stream.pacing.last_sent = now;
+    stream.pacing.quiet_passes = 0;
+    if (dispatch.plan.bare == Purpose::probe) ++stream.pacing.probes;
+  });
+}
+
+}  // namespace
+
+void send(const Post& post, Transport& transport, const std::vector<LinkId>& links, Occasion occasion) {
+  std::vector<Dispatch> dispatches;
+  std::optional<Error> failure;
+  for (const LinkId id : links) {
+    const auto store = post.store.read();
+    const auto link = Links::get(store, id);
+    if (!link) continue;
+    Dispatch dispatch{id, stream_of(store, id), Flights::all(store, id)};
+    dispatch.plan = plan_sending(dispatch.before, dispatch.earlier, link->settings, occasion, post.clock.now());
+    const bool speaks = !dispatch.plan.empty() || dispatch.before.intruder;
+    try {
+      if (speaks) carry_out(post, store, *link, transport, dispatch);
+    } catch (const Error& error) {
+      failure = error.remedy() == Remedy::try_later ? error : error.about(link->peer.text());
+    }
+    if (speaks || (occasion == Occasion::pass && dispatch.before.has_unconfirmed())) dispatches.push_back(std::move(dispatch));
+    if (failure && failure->remedy() == Remedy::try_later) break;  // Each further link would wait for the time-out.
+  }
+  if (!dispatches.empty()) {
+    auto store = post.store.write();
+    for (const Dispatch& dispatch : dispatches) note(store, dispatch, occasion, post.clock.now());
+    store.commit();
+  }
+  if (failure) throw Error(*failure);
+  transport.flush();
+}
+
+}  // namespace packmule

@@ -1,0 +1,29 @@
+#include "links/body_writer.hpp"
+
+namespace packmule {
+
+void BodyWriter::define(const TableDefinition& definition) { press_->staging.append(body_, press_->encoder.encode(definition)); }
+
+void BodyWriter::start(Mapping mapping, size_t key_width) {
+  flush();
+  columns_ = std::move(mapping.columns);
+  chunk_ = {mapping.sent_as, key_width, std::move(mapping.column_ids)};
+  chunk_.changes.reset(columns_.size());
+}
+
+void BodyWriter::add(const Owed& owed, Row key) {
+  if (!says_anything(owed, columns_)) return;
+  const Rows& rows = chunk_.changes.after;
+  const bool repeats_key = way_ == Way::up && !rows.empty() && same(rows[rows.size() - 1].first(key.size()), key);
+  if (repeats_key || chunk_.full()) flush();  // A chunk names each row once.
+  add_change(owed, key, columns_, way_ == Way::up, chunk_.changes);
+}
+
+void BodyWriter::flush() {
+  if (chunk_.changes.size() == 0) return;
+  press_->staging.append(body_, press_->encoder.encode(chunk_));
+  chunk_.changes = {};
+  chunk_.changes.reset(columns_.size());
+}
+
+}  // namespace packmule

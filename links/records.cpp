@@ -1,0 +1,36 @@
+#include "links/records.hpp"
+
+namespace packmule {
+namespace {
+
+constexpr std::string_view provided_record = "provided tables";
+
+std::string applied_record(LinkId link) { return fmt::format("applied on {:016x}", link.value); }
+
+template <class T>
+T read(View& view, std::string_view name) {
+  const auto bytes = view.record(name);
+  return bytes ? from_bytes<T>(*bytes) : T{};
+}
+
+}  // namespace
+
+BatchId applied_batch(View& view, LinkId link) { return read<BatchId>(view, applied_record(link)); }
+
+void record_applied(Transaction& transaction, LinkId link, BatchId batch) {
+  transaction.put_record(applied_record(link), to_bytes(batch));
+}
+
+Mappings provided_tables(View& view) {
+  Mappings tables;
+  for (Mapping& mapping : read<std::vector<Mapping>>(view, provided_record)) tables[mapping.sent_as] = mapping;
+  return tables;
+}
+
+void record_provided(Transaction& transaction, const Mappings& tables) {
+  std::vector<Mapping> list;
+  for (const auto& [id, mapping] : tables) list.push_back(mapping);
+  transaction.put_record(provided_record, to_bytes(list));
+}
+
+}  // namespace packmule

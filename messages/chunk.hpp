@@ -1,0 +1,78 @@
+// The body of a batch is a run of chunks. Each is compressed by itself, so a batch of any size is written and
+// read in bounded memory.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "model/changes.hpp"
+#include "model/table.hpp"
+
+struct ZSTD_CCtx_s;
+struct ZSTD_DCtx_s;
+
+namespace packmule {
+
+enum class ChunkKind : uint8_t { definition, changes, last = changes };
+
+struct ChunkHeader {
+  static constexpr size_t longest = 31;
+
+  ChunkKind kind{};
+  TableId table;  ///< The parent's id, in both directions.
+  uint64_t plain_size = 0;
+  uint64_t stored_size = 0;  ///< Equal to the plain size if compressing gained nothing.
+
+  static auto fields(auto& self) { return std::tie(self.kind, self.table, self.plain_size, self.stored_size); }
+};
+
+/// Changes as they travel: only the columns that the link shares.
+struct ChangeChunk {
+  TableId table;
+  size_t key_width = 0;
+  std::vector<ColumnIndex> column_ids;
+  Changes changes;
+
+  /// Whether no more changes should be added.
+  bool full() const { return changes.size() >= 16384 || changes.memory() >= (4U << 20); }
+};
+
+struct Sections;
+
+class ChunkEncoder {
+ public:
+  ChunkEncoder();
+
+  /// A whole chunk, header and all.
+  std::string encode(const ChangeChunk& chunk);
+  std::string encode(const TableDefinition& definition);
+
+ private:
+  struct Free {
+    void operator()(ZSTD_CCtx_s* context) const;
+  };
+  std::string compress(const Sections& plain);
+  std::string frame(ChunkKind kind, TableId table, const Sections& plain);
+
+  std::unique_ptr<ZSTD_CCtx_s, Free> context_;
+};
+
+class ChunkDecoder {
+ public:
+  ChunkDecoder();
+
+  /// The values borrow from the decoder, until it is next used.
+  void decode(const ChunkHeader& header, std::string stored, ChangeChunk& chunk);
+  TableDefinition decode_definition(const ChunkHeader& header, std::string stored);
+
+ private:
+  struct Free {
+    void operator()(ZSTD_DCtx_s* context) const;
+  };
+  Bytes decompress(const ChunkHeader& header, std::string stored);
+
+  std::unique_ptr<ZSTD_DCtx_s, Free> context_;
+  std::string plain_;
+};
+
+}  // namespace packmule

@@ -1,0 +1,85 @@
+#include "publications/definition_file.hpp"
+
+#include <toml++/toml.h>
+
+#include "model/text.hpp"
+
+namespace packmule {
+namespace {
+
+class Parser {
+ public:
+  explicit Parser(std::vector<std::string>& faults) : faults_(faults) {}
+
+  std::vector<PublishedTable> tables(const toml::table& file) {
+    std::vector<PublishedTable> tables;
+    for (const auto& [key, node] : file) {
+      if (!same_name(key.str(), "tables") || !node.is_table()) {
+        fault(node, fmt::format("unknown key '{}'; each table goes under a line such as [tables.orders]", key.str()));
+        continue;
+      }
+      for (const auto& [name, settings] : *node.as_table()) tables.push_back(table(name.str(), settings));
+    }
+    return tables;
+  }
+
+ private:
+  PublishedTable table(std::string_view name, const toml::node& settings) {
+    PublishedTable table{.name = std::string(name)};
+    if (!settings.is_table()) {
+      fault(settings, fmt::format("write [tables.{}] on a line of its own", name));
+      return table;
+    }
+    std::vector<std::string> seen;
+    for (const auto& [written, node] : *settings.as_table()) {
+      const auto key = lower_case(written.str());
+      if (std::ranges::find(seen, key) != seen.end()) fault(node, fmt::format("'{}' is given twice", key));
+      seen.push_back(key);
+      set(table, key, node);
+    }
+    return table;
+  }
+
+  void set(PublishedTable& table, const std::string& key, const toml::node& node) {
+    if (key == "where") {
+      table.criteria.where = text(key, node);
+    } else if (key == "subscribe_by") {
+      table.criteria.subscribe_by = text(key, node);
+    } else if (key == "direction") {
+      const auto direction = direction_named(node.value_or(std::string()));
+      if (!direction) fault(node, R"(direction must be "both", "down" or "up")");
+      table.direction = direction.value_or(Direction::both);
+    } else if (key == "columns") {
+      if (!node.is_array() || node.as_array()->empty()) return fault(node, R"(columns must be a list, such as ["id", "name"])");
+      for (const toml::node& column : *node.as_array()) table.columns.push_back(text("each column", column));
+    } else {
+      fault(node, fmt::format("unknown key '{}'; this version knows where, subscribe_by, columns and direction", key));
+    }
+  }
+
+  /// An empty filter would publish everything, so it is taken for a slip.
+  std::string text(std::string_view what, const toml::node& node) {
+    auto value = node.value_or(std::string());
+    if (value.empty()) fault(node, fmt::format("{} must be text in quotes, and not empty", what));
+    return value;
+  }
+
+  void fault(const toml::node& node, const std::string& what) {
+    faults_.push_back(fmt::format("line {}: {}", node.source().begin.line, what));
+  }
+
+  std::vector<std::string>& faults_;
+};
+
+}  // namespace
+
+Publication parse_definition(std::string name, std::string_view text, std::vector<std::string>& faults) {
+  try {
+    return {std::move(name), Parser(faults).tables(toml::parse(text))};
+  } catch (const toml::parse_error& error) {
+    faults.push_back(fmt::format("line {}: this is not TOML in UTF-8: {}", error.source().begin.line, error.description()));
+    return {};
+  }
+}
+
+}  // namespace packmule

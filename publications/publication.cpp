@@ -1,0 +1,34 @@
+#include "publications/publication.hpp"
+
+#include "model/text.hpp"
+
+namespace packmule {
+namespace {
+
+constexpr std::array<std::string_view, 3> direction_names = {"both", "down", "up"};
+
+}  // namespace
+
+std::string_view name_of(Direction direction) { return direction_names.at(static_cast<size_t>(direction)); }
+
+std::optional<Direction> direction_named(std::string_view name) {
+  for (const Direction direction : {Direction::both, Direction::down, Direction::up}) {
+    if (same_name(name_of(direction), name)) return direction;
+  }
+  return std::nullopt;
+}
+
+bool Publication::is_split() const {
+  return std::ranges::any_of(tables, [](const PublishedTable& table) { return !table.criteria.subscribe_by.empty(); });
+}
+
+std::vector<ColumnIndex> visible_columns(const PublishedTable& published, const Table& table) {
+  std::vector<ColumnIndex> visible;
+  for (ColumnIndex i = 0; i < table.width(); ++i) {
+    const auto names_it = [&](const std::string& name) { return same_name(name, table.columns[i].name); };
+    if (published.columns.empty() || std::ranges::any_of(published.columns, names_it)) visible.push_back(i);
+  }
+  return visible;
+}
+
+}  // namespace packmule

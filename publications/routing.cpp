@@ -1,0 +1,61 @@
+#include "publications/routing.hpp"
+
+namespace packmule {
+
+std::optional<Owed> owed_to_child(std::span<const Stretch> history, const Relation& relation) {
+  const Row now = history.back().after;
+  Row known = history.front().before;
+  bool held = relation.held;
+  bool changed_by_others = false;
+  for (const Stretch& stretch : history) {
+    if (!relation.link || stretch.arrival.link != relation.link) {
+      changed_by_others = changed_by_others || (relation.link && !same(stretch.before, stretch.after));
+      continue;
+    }
+    const bool crossed = changed_by_others || relation.last_sent > stretch.arrival.base;
+    if (crossed || stretch.arrival.settle) return Owed{relation.belongs ? Action::settled : Action::settled_absence, {}, now};
+    known = stretch.after;
+    held = exists(known);
+  }
+  if (relation.belongs) return Owed{held ? Action::update : Action::insert, known, now};
+  if (held) return Owed{exists(now) ? Action::removal : Action::erase};
+  return std::nullopt;
+}
+
+void owed_to_parent(std::span<const Stretch> history, LinkId parent, std::vector<Owed>& owed) {
+  owed.clear();
+  const auto add = [&](Row from, Row to) {
+    if (exists(to)) owed.push_back({exists(from) ? Action::update : Action::insert, from, to});
+    if (exists(from) && !exists(to)) owed.push_back({Action::erase, from});
+  };
+  Row from = history.front().before;
+  bool asks = false;
+  for (const Stretch& stretch : history) {
+    if (stretch.arrival.link != parent) continue;
+    add(from, stretch.before);
+    from = stretch.after;
+    asks = asks || stretch.arrival.settle;
+  }
+  add(from, history.back().after);
+  if (asks) owed.push_back({Action::ask});
+}
+
+bool says_anything(const Owed& owed, std::span<const ColumnIndex> columns) {
+  return owed.action != Action::update || std::ranges::any_of(columns, [&](ColumnIndex i) { return owed.from[i] != owed.to[i]; });
+}
+
+void add_change(const Owed& owed, Row key, std::span<const ColumnIndex> columns, bool with_old_values, Changes& changes) {
+  const auto after = changes.add(owed.action);
+  const auto before = with_old_values ? changes.before.add() : std::span<Value>();
+  const bool gives_new = !takes_row_away(owed.action) && owed.action != Action::ask;
+  const bool gives_old = with_old_values && exists(owed.from);
+  for (size_t i = 0; i < key.size(); ++i) after[i] = changes.after.keep(key[i]);
+  for (size_t i = key.size(); i < columns.size(); ++i) {
+    const ColumnIndex column = columns[i];
+    if (owed.action == Action::update && owed.from[column] == owed.to[column]) continue;
+    if (gives_new) after[i] = changes.after.keep(owed.to[column]);
+    if (gives_old) before[i] = changes.before.keep(owed.from[column]);
+  }
+}
+
+}  // namespace packmule
