@@ -43,6 +43,10 @@ class Transport {
   /// Keeps the parcel at the carrier, but never lists it again. Returns words for where it is now.
   virtual std::string put_aside(const Parcel& parcel) = 0;
 
+  /// The parcel is somebody else's: keeps it at the carrier untouched and, where looking at it again would be
+  /// costly, never lists it again.
+  virtual void leave(const Parcel& /*parcel*/) {}
+
   /// The largest message that stays within `limit` bytes as the carrier counts them.
   virtual size_t capacity(size_t limit) const { return limit; }
 
