@@ -145,6 +145,19 @@ TEMPLATE_TEST_CASE("a stalled line times out, or ends when asked to", "[transpor
   CHECK(std::chrono::steady_clock::now() - began < 25s);  // None waited for the usual half minute.
 }
 
+TEMPLATE_TEST_CASE("transports work side by side, a thread each", "[transport]", SERVER_RIGS) {
+  TestType rig;
+  const Messages messages{message_of(50'000, 1), message_of(50'000, 2)};
+  std::vector<std::future<Messages>> rounds;
+  for (const auto& site : {hq, north, south}) {
+    rounds.push_back(std::async(std::launch::async, [&, site, transport = rig.open(site)] {
+      post(*transport, site, messages);
+      return collect(*transport);
+    }));
+  }
+  for (auto& round : rounds) CHECK(same(round.get(), messages));
+}
+
 TEMPLATE_TEST_CASE("a wrong password or an unknown certificate is named", "[transport]", FtpsRig,
                    FtpAuthTlsRig, ImapRig, Pop3Rig) {
   TestType rig;

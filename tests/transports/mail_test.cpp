@@ -1,4 +1,5 @@
 #include "tests/transports/rigs.hpp"
+#include "transports/mail/ledger.hpp"
 #include "transports/mail/mime.hpp"
 
 namespace packmule::test {
@@ -161,6 +162,25 @@ TEST_CASE("without UIDPLUS, removal waits until it can take nobody else's mail",
   rig.open(hq)->send(south, "hq-1.mule", "MULE 2");
   CHECK(collect(*rig.open(south)) == Messages{"MULE 2"});
   CHECK(rig.server.mails("south") == Mails{{letter("keep"), ""}});
+}
+
+TEST_CASE("an id that has passed to another mail does not get it removed", "[transport]") {
+  ImapRig rig;
+  rig.server.plant("north", letter("keep"));
+  const auto id = rig.open(north)->list().at(0).id;
+  const auto mailbox = fmt::format("{} {}", rig.settings.mail->address, rig.settings.mail->receive);
+  Ledger{.mailbox = mailbox, .spent = {{id, 12345}}}.save(rig.memories["north"]);
+  const auto transport = rig.open(north);
+  CHECK(transport->list().empty());
+  CHECK(transport->list().size() == 1);
+  CHECK(rig.server.mails("north") == Mails{{letter("keep"), ""}});
+}
+
+TEMPLATE_TEST_CASE("a mailbox that is in use is no wrong password", "[transport]", ImapRig, Pop3Rig) {
+  TestType rig("mail_max_userip_connections = 1\n");
+  const auto first = rig.open(north);
+  first->list();
+  check_failure(Remedy::try_later, "just now", [&] { rig.open(north)->list(); });
 }
 
 TEST_CASE("a message of full capacity makes a mail within the limit", "[transport]") {

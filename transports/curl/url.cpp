@@ -51,7 +51,7 @@ class Parts {
   static void require(CURLUcode code) {
     if (code == CURLUE_OK) return;
     refuse(fmt::format("the URL cannot be read: {}", curl_url_strerror(code)),
-           "Write it like SCHEME://USER@HOST:PORT/PATH, or file:///PATH for a folder.");
+           "Write it like SCHEME://USER@HOST:PORT/PATH, with %40 for an @ in USER, or like file:///PATH.");
   }
 
   std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> handle_;
