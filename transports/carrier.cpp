@@ -11,8 +11,9 @@ std::unique_ptr<Transport> make_transport(const CarrierUrl& url, const SiteName&
                                           const std::vector<Correspondent>& correspondents) {
   ensure(url.kind() != CarrierKind::zeromq, "ZeroMQ is not made from a URL alone");
   if (url.kind() == CarrierKind::folder) return std::make_unique<FolderTransport>(url.text(), site);
-  if (url.kind() == CarrierKind::ftp) return std::make_unique<FtpTransport>(Url(url.text()), site, settings);
-  return std::make_unique<MailTransport>(MailAccount::from(settings), correspondents, memory);
+  if (url.kind() == CarrierKind::ftp)
+    return std::make_unique<remote::FtpTransport>(remote::Url(url.text()), site, settings);
+  return std::make_unique<remote::MailTransport>(remote::MailAccount::from(settings), correspondents, memory);
 }
 
 }  // namespace packmule

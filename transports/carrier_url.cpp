@@ -10,6 +10,7 @@
 
 namespace packmule {
 namespace fs = std::filesystem;
+using remote::Url;
 namespace {
 
 constexpr std::string_view mailto = "mailto:";
@@ -64,7 +65,7 @@ std::string zeromq_text(std::string_view typed) {
 
 CarrierUrl CarrierUrl::parse(std::string_view typed) {
   if (typed.empty()) throw Error(Remedy::command_line, "the carrier is empty", choices);
-  refuse_control_characters(typed);
+  remote::refuse_control_characters(typed);
   const auto scheme = scheme_of(typed);
   if (scheme == "file") return CarrierUrl(folder_text(Url(typed).path()));
   if (scheme == "mailto") return CarrierUrl(mail_text(typed.substr(mailto.size())));

@@ -6,7 +6,7 @@
 #define SERVER_RIGS FtpRig, FtpsRig, SftpRig, ImapRig, Pop3Rig
 #define ALL_RIGS FolderRig, SERVER_RIGS
 
-namespace packmule::test {
+namespace packmule::test::carriers {
 namespace {
 
 void post(Transport& sender, const SiteName& to, const Messages& messages) {
@@ -178,4 +178,4 @@ TEMPLATE_TEST_CASE("a wrong password or an unknown certificate is named", "[tran
   both_ways("netrc");
 }
 
-}  // namespace packmule::test
+}  // namespace packmule::test::carriers

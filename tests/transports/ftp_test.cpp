@@ -2,7 +2,7 @@
 
 #include "tests/transports/rigs.hpp"
 
-namespace packmule::test {
+namespace packmule::test::carriers {
 namespace fs = std::filesystem;
 namespace {
 
@@ -158,4 +158,4 @@ TEST_CASE("an SSH server that is unknown, or does not know us, is named", "[tran
   check_failure(Remedy::person, "ssh-keyscan", [&] { rig.open(hq)->list(); });
 }
 
-}  // namespace packmule::test
+}  // namespace packmule::test::carriers

@@ -2,9 +2,11 @@
 #include "transports/mail/ledger.hpp"
 #include "transports/mail/mime.hpp"
 
-namespace packmule::test {
+namespace packmule::test::carriers {
 namespace {
 
+using remote::attached_message;
+using remote::Ledger;
 using Mails = std::multimap<std::string, std::string>;
 
 std::string letter(const std::string& text) {
@@ -229,4 +231,4 @@ TEST_CASE("a mail cut short anywhere gives at most the start of its message", "[
   }
 }
 
-}  // namespace packmule::test
+}  // namespace packmule::test::carriers

@@ -11,7 +11,7 @@
 #include "tests/support/mail_server.hpp"
 #include "transports/carrier.hpp"
 
-namespace packmule::test {
+namespace packmule::test::carriers {
 
 inline const SiteName hq{"hq"};
 inline const SiteName north{"north"};
@@ -128,4 +128,4 @@ struct MailRig {
 using ImapRig = MailRig<MailServer::imap>;
 using Pop3Rig = MailRig<MailServer::pop3s>;
 
-}  // namespace packmule::test
+}  // namespace packmule::test::carriers

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <utility>
 
-namespace packmule {
+namespace packmule::remote {
 
 Conversation::Conversation(const Url& url, const CarrierSettings& settings)
     : session_(url, settings), buffer_(size_t{64} * 1024, '\0') {
@@ -48,4 +48,4 @@ Error Conversation::nonsense() const {
           "Nothing is lost. If it happens again, check that the URL names the right kind of server."};
 }
 
-}  // namespace packmule
+}  // namespace packmule::remote

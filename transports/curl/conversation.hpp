@@ -4,7 +4,7 @@
 
 #include "transports/curl/session.hpp"
 
-namespace packmule {
+namespace packmule::remote {
 
 /// Lines to and from a mail server, on a connection that libcurl has opened, secured and logged in to.
 ///
@@ -37,4 +37,4 @@ class Conversation {
   size_t end_ = 0;
 };
 
-}  // namespace packmule
+}  // namespace packmule::remote

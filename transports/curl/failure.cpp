@@ -5,7 +5,7 @@
 
 #include "model/text.hpp"
 
-namespace packmule {
+namespace packmule::remote {
 namespace {
 
 constexpr size_t longest_quotation = 200;
@@ -133,4 +133,4 @@ int number_of_reply(std::string_view reply) {
   return number;
 }
 
-}  // namespace packmule
+}  // namespace packmule::remote

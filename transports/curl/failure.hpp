@@ -8,7 +8,7 @@
 #include "transports/carrier_settings.hpp"
 #include "transports/curl/url.hpp"
 
-namespace packmule {
+namespace packmule::remote {
 
 struct Failure {
   CURLcode code;
@@ -27,4 +27,4 @@ std::string printable(std::string_view words);
 /// The number that starts a reply in FTP and SMTP, or zero.
 int number_of_reply(std::string_view reply);
 
-}  // namespace packmule
+}  // namespace packmule::remote

@@ -14,7 +14,7 @@
 
 #include "transports/curl/failure.hpp"
 
-namespace packmule {
+namespace packmule::remote {
 namespace fs = std::filesystem;
 namespace {
 
@@ -263,4 +263,4 @@ int Session::on_close(void* self, curl_socket_t socket) {
   return ::close(socket);
 }
 
-}  // namespace packmule
+}  // namespace packmule::remote

@@ -12,7 +12,7 @@
 #include "transports/carrier_settings.hpp"
 #include "transports/curl/url.hpp"
 
-namespace packmule {
+namespace packmule::remote {
 
 using CurlList = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
 CurlList make_list(const std::vector<std::string>& lines);
@@ -88,4 +88,4 @@ class Session {
   std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle_{nullptr, curl_easy_cleanup};
 };
 
-}  // namespace packmule
+}  // namespace packmule::remote

@@ -10,7 +10,7 @@
 #include "model/error.hpp"
 #include "model/text.hpp"
 
-namespace packmule {
+namespace packmule::remote {
 namespace {
 
 using CurlText = std::unique_ptr<char, decltype(&curl_free)>;
@@ -118,4 +118,4 @@ void refuse_control_characters(std::string_view text) {
   }
 }
 
-}  // namespace packmule
+}  // namespace packmule::remote

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace packmule {
+namespace packmule::remote {
 
 /// A URL as libcurl reads it, with no password and no query but `?tls=off`.
 class Url {
@@ -46,4 +46,4 @@ bool is_control_character(char letter);
 /// Throws `command_line`: a line break would start another command at the server.
 void refuse_control_characters(std::string_view text);
 
-}  // namespace packmule
+}  // namespace packmule::remote

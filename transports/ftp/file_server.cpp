@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <sstream>
 
-namespace packmule {
+namespace packmule::remote {
 namespace {
 
 constexpr size_t longest_listing = size_t{64} << 20;
@@ -203,4 +203,4 @@ void FileServer::remove(const std::string& box, const std::string& name) {
   require_unless_gone(run(box, {removal(box, name)}), box, name);
 }
 
-}  // namespace packmule
+}  // namespace packmule::remote

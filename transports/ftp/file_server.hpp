@@ -6,7 +6,7 @@
 
 #include "transports/curl/session.hpp"
 
-namespace packmule {
+namespace packmule::remote {
 
 /// Files under the folder of an FTP, FTPS or SFTP URL. A `box` is a folder inside it, or empty for the folder
 /// itself. Every name must be one that `names_in` could return.
@@ -48,4 +48,4 @@ class FileServer {
   std::string folder_;  // Ends in a slash.
 };
 
-}  // namespace packmule
+}  // namespace packmule::remote

@@ -7,7 +7,7 @@
 #include "model/text.hpp"
 #include "transports/layout.hpp"
 
-namespace packmule {
+namespace packmule::remote {
 namespace {
 
 std::pair<std::string, std::string> box_and_name(const Parcel& parcel) {
@@ -95,4 +95,4 @@ void FtpTransport::check() {
               "Let this account read its own uploads, in binary mode, then check again.");
 }
 
-}  // namespace packmule
+}  // namespace packmule::remote

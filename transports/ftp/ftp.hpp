@@ -3,7 +3,7 @@
 #include "transports/ftp/file_server.hpp"
 #include "transports/transport.hpp"
 
-namespace packmule {
+namespace packmule::remote {
 
 /// The layout of a folder, on an FTP, FTPS or SFTP server. The URL's folder is never created.
 class FtpTransport final : public Transport {
@@ -28,4 +28,4 @@ class FtpTransport final : public Transport {
   std::optional<std::vector<std::string>> boxes_;
 };
 
-}  // namespace packmule
+}  // namespace packmule::remote

@@ -5,7 +5,7 @@
 #include "model/text.hpp"
 #include "transports/carrier_url.hpp"
 
-namespace packmule {
+namespace packmule::remote {
 namespace {
 
 constexpr const char* example =
@@ -41,4 +41,4 @@ MailAccount MailAccount::from(const CarrierSettings& settings) {
   return {address, std::move(sending), std::move(receiving), settings};
 }
 
-}  // namespace packmule
+}  // namespace packmule::remote

@@ -3,7 +3,7 @@
 #include "transports/carrier_settings.hpp"
 #include "transports/curl/url.hpp"
 
-namespace packmule {
+namespace packmule::remote {
 
 /// A site's mail settings, found to be sound.
 struct MailAccount {
@@ -16,4 +16,4 @@ struct MailAccount {
   CarrierSettings settings;
 };
 
-}  // namespace packmule
+}  // namespace packmule::remote

@@ -9,7 +9,7 @@
 #include "transports/curl/failure.hpp"
 #include "transports/mail/mailbox.hpp"
 
-namespace packmule {
+namespace packmule::remote {
 namespace {
 
 constexpr size_t uids_in_a_command = 500;  // Servers may refuse a line of more than 8,000 bytes.
@@ -196,4 +196,4 @@ class Imap final : public Mailbox {
 
 std::unique_ptr<Mailbox> open_imap(const MailAccount& account) { return std::make_unique<Imap>(account); }
 
-}  // namespace packmule
+}  // namespace packmule::remote

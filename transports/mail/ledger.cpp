@@ -1,6 +1,6 @@
 #include "transports/mail/ledger.hpp"
 
-namespace packmule {
+namespace packmule::remote {
 namespace {
 
 constexpr std::string_view key = "mail";
@@ -43,4 +43,4 @@ bool Ledger::forget_all_but(const std::vector<std::string>& ids) {
   return forgotten > 0;
 }
 
-}  // namespace packmule
+}  // namespace packmule::remote

@@ -7,7 +7,7 @@
 
 #include "transports/carrier_settings.hpp"
 
-namespace packmule {
+namespace packmule::remote {
 
 /// The mails that are still in a mailbox but need no second download, kept from pass to pass.
 struct Ledger {
@@ -27,4 +27,4 @@ struct Ledger {
   std::map<std::string, size_t> spent;
 };
 
-}  // namespace packmule
+}  // namespace packmule::remote

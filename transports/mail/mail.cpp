@@ -6,7 +6,7 @@
 #include "transports/curl/failure.hpp"
 #include "transports/mail/mime.hpp"
 
-namespace packmule {
+namespace packmule::remote {
 namespace {
 
 constexpr size_t most_unsaved_bytes = size_t{4} << 20;
@@ -148,4 +148,4 @@ void MailTransport::save_ledger() {
   unsaved_bytes_ = 0;
 }
 
-}  // namespace packmule
+}  // namespace packmule::remote

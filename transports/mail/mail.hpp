@@ -8,7 +8,7 @@
 #include "transports/mail/mailbox.hpp"
 #include "transports/mail/smtp.hpp"
 
-namespace packmule {
+namespace packmule::remote {
 
 /// All of a site's mail links. The mailbox may be shared, so any mail not yet known is listed, and `fetch`
 /// finds out whether it carries a message. Only what is discarded is ever changed, and that at `flush`.
@@ -48,4 +48,4 @@ class MailTransport final : public Transport {
   size_t unsaved_bytes_ = 0;  // What a kill would make us download again.
 };
 
-}  // namespace packmule
+}  // namespace packmule::remote

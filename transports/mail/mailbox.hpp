@@ -8,7 +8,7 @@
 
 #include "transports/mail/account.hpp"
 
-namespace packmule {
+namespace packmule::remote {
 
 /// One visit to a mailbox. An id names the same mail on every visit. Looking and reading change no flag.
 /// After any exception the visit must be dropped.
@@ -41,4 +41,4 @@ inline std::optional<size_t> leading_number(std::string_view text) {
   return number;
 }
 
-}  // namespace packmule
+}  // namespace packmule::remote

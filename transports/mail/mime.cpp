@@ -7,7 +7,7 @@
 
 #include "model/text.hpp"
 
-namespace packmule {
+namespace packmule::remote {
 namespace {
 
 constexpr Bytes magic = "MULE";
@@ -138,4 +138,4 @@ std::string new_message_id(const std::string& domain) {
   return fmt::format("{}@{}", take_text(g_uuid_string_random()), domain);
 }
 
-}  // namespace packmule
+}  // namespace packmule::remote

@@ -5,7 +5,7 @@
 
 #include "model/bytes.hpp"
 
-namespace packmule {
+namespace packmule::remote {
 
 /// The attachment that starts as a message does, whatever a gateway has made of its name, its type and the
 /// mail around it. Bounces and automatic replies have none. A mail cut short gives a message cut short.
@@ -14,4 +14,4 @@ std::optional<std::string> attached_message(Bytes mail, std::string_view own_add
 std::string date_for_header();
 std::string new_message_id(const std::string& domain);
 
-}  // namespace packmule
+}  // namespace packmule::remote

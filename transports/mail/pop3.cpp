@@ -7,7 +7,7 @@
 #include "transports/curl/failure.hpp"
 #include "transports/mail/mailbox.hpp"
 
-namespace packmule {
+namespace packmule::remote {
 namespace {
 
 constexpr size_t most_mails = 2'000'000;
@@ -105,4 +105,4 @@ class Pop3 final : public Mailbox {
 
 std::unique_ptr<Mailbox> open_pop3(const MailAccount& account) { return std::make_unique<Pop3>(account); }
 
-}  // namespace packmule
+}  // namespace packmule::remote

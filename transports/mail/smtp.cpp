@@ -6,7 +6,7 @@
 #include "transports/curl/failure.hpp"
 #include "transports/mail/mime.hpp"
 
-namespace packmule {
+namespace packmule::remote {
 namespace {
 
 // Room for our headers with the longest addresses and name, and for the lines that relays add.
@@ -97,4 +97,4 @@ size_t Smtp::capacity(size_t limit) {
   return limit < envelope ? 0 : (limit - envelope) / encoded_line * bytes_in_a_line;
 }
 
-}  // namespace packmule
+}  // namespace packmule::remote

@@ -6,7 +6,7 @@
 #include "transports/curl/session.hpp"
 #include "transports/mail/account.hpp"
 
-namespace packmule {
+namespace packmule::remote {
 
 /// Sends each message as the one attachment of a mail, all on one connection.
 class Smtp {
@@ -27,4 +27,4 @@ class Smtp {
   Session session_;
 };
 
-}  // namespace packmule
+}  // namespace packmule::remote
