@@ -36,6 +36,7 @@ pkg_check_modules(gmime REQUIRED IMPORTED_TARGET gmime-3.0)
 pkg_check_modules(lmdb REQUIRED IMPORTED_TARGET lmdb)
 pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
 pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3>=3.37)
+pkg_check_modules(zmq REQUIRED IMPORTED_TARGET libzmq>=4.3.3)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
 # One library for each folder. USES names the folders that it may include; LIBRARIES stay out of its headers.
@@ -50,7 +51,7 @@ endfunction()
 
 folder(model)
 folder(store USES model LIBRARIES PkgConfig::lmdb)
-folder(transports USES model LIBRARIES PkgConfig::curl PkgConfig::gmime)
+folder(transports USES model LIBRARIES PkgConfig::curl PkgConfig::gmime PkgConfig::zmq)
 folder(messages USES model LIBRARIES PkgConfig::sodium PkgConfig::zstd)
 folder(databases USES model LIBRARIES PkgConfig::sqlite)
 folder(delivery USES messages store transports)

@@ -8,8 +8,8 @@ namespace packmule {
 /// What the parent knows of a row that a child's change names. None of it is the child's word.
 struct Ownership {
   bool exists = false;
-  bool owned = false;         ///< It belongs to the child, or did when the child wrote.
-  bool owned_after = false;   ///< It would belong to the child after the change.
+  bool owned = false;          ///< It belongs to the child, or did when the child wrote.
+  bool owned_after = false;    ///< It would belong to the child after the change.
   bool changes_hands = false;  ///< The change would give it to another subscribe-by value.
 };
 

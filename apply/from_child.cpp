@@ -12,11 +12,13 @@ constexpr Audience by_value_alone = 1;  // The same child, were there no WHERE.
 
 class FromChild final : public Applier {
  public:
-  FromChild(Setting setting, Catalog& catalog, const Shares& shares) : Applier(std::move(setting)), catalog_(catalog), shares_(shares) {}
+  FromChild(Setting setting, Catalog& catalog, const Shares& shares)
+      : Applier(std::move(setting)), catalog_(catalog), shares_(shares) {}
 
   void apply(const Table& table, Changes& changes, BatchNumber base) override {
     const auto only_down = [](Action action) { return action == Action::removal || settles(action); };
-    if (changes.before.size() != changes.size() || std::ranges::any_of(changes.actions, only_down)) malformed("change from a child");
+    if (changes.before.size() != changes.size() || std::ranges::any_of(changes.actions, only_down))
+      malformed("change from a child");
     const Share& share = shares_.at(table.id);
     at_.transaction.fetch(table, changes.after, [&](size_t first, const Rows& current) {
       propose(share, changes, first, current);
@@ -34,7 +36,8 @@ class FromChild final : public Applier {
       log(stuck->table, stuck->row[0], {}, {}, true);
     }
     if (const auto broken = at_.transaction.broken_foreign_key()) {
-      throw Error(Remedy::hold_link, *broken, "Add the row that is referred to, or change the one that refers to it, and run again.");
+      throw Error(Remedy::hold_link, *broken,
+                  "Add the row that is referred to, or change the one that refers to it, and run again.");
     }
   }
 
@@ -60,7 +63,8 @@ class FromChild final : public Applier {
     std::string_view conflict = conflicts_[index];
     const Ownership ownership{
         .exists = exists(current),
-        .owned = members_before_.has(index, subscriber) || (exists(current) && was_owned(share, current, base)),
+        .owned =
+            members_before_.has(index, subscriber) || (exists(current) && was_owned(share, current, base)),
         .owned_after = members_after_.has(index, subscriber),
         .changes_hands = !members_after_.has(index, by_value_alone) && changes_value(share, current, result)};
     if (!is_permitted(share.direction, change.action, ownership)) {
@@ -75,7 +79,8 @@ class FromChild final : public Applier {
   /// Whether the row has left the child since the child wrote, by a batch or by a change not yet scanned.
   bool was_owned(const Share& share, Row row, BatchNumber base) {
     bool owned = false;
-    at_.past.each_sent(*share.table, row, base, [&](Change sent) { owned = owned || sent.action == Action::removal; });
+    at_.past.each_sent(*share.table, row, base,
+                       [&](Change sent) { owned = owned || sent.action == Action::removal; });
     if (owned) return true;
     at_.past.if_unscanned(*share.table, row, [&](Change unscanned) {
       Rows scanned(row.size());
@@ -139,7 +144,8 @@ class FromChild final : public Applier {
 
 }  // namespace
 
-std::unique_ptr<Applier> make_parents_applier(Applier::Setting setting, Catalog& catalog, const Shares& shares) {
+std::unique_ptr<Applier> make_parents_applier(Applier::Setting setting, Catalog& catalog,
+                                              const Shares& shares) {
   return std::make_unique<FromChild>(std::move(setting), catalog, shares);
 }
 

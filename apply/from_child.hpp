@@ -1,5 +1,6 @@
-// The parent decides. Each of a child's changes is checked for authority and merged with the locked row. Every
-// key that it names goes into the log, changed or not, where the next scan finds which rows need settling.
+// The parent decides. Each of a child's changes is checked for authority and merged with the locked row.
+// Every key that it names goes into the log, changed or not, where the next scan finds which rows need
+// settling.
 #pragma once
 
 #include "apply/applier.hpp"
@@ -7,6 +8,7 @@
 
 namespace packmule {
 
-std::unique_ptr<Applier> make_parents_applier(Applier::Setting setting, Catalog& catalog, const Shares& shares);
+std::unique_ptr<Applier> make_parents_applier(Applier::Setting setting, Catalog& catalog,
+                                              const Shares& shares);
 
 }  // namespace packmule

@@ -10,7 +10,8 @@ class FromParent final : public Applier {
   FromParent(Setting setting, bool has_children) : Applier(std::move(setting)), has_children_(has_children) {}
 
   void apply(const Table& table, Changes& changes, BatchNumber base) override {
-    if (std::ranges::find(changes.actions, Action::ask) != changes.actions.end()) malformed("change from a parent");
+    if (std::ranges::find(changes.actions, Action::ask) != changes.actions.end())
+      malformed("change from a parent");
     answered_ = base;
     if (at_.past.has_unscanned() || has_children_) log_rows(table, changes);
     for (size_t i = 0; i < changes.size(); ++i) {
@@ -22,8 +23,10 @@ class FromParent final : public Applier {
   void finish() override {
     while (const auto stuck = at_.transaction.place_waiting_rows()) {
       const Table& table = stuck->table;
-      // If both rows are as the parent has them, then the constraint is ours alone, and asking would never end.
-      if (stuck->obstacle.empty() || !(is_unanswered(table, stuck->obstacle[0]) || is_unanswered(table, stuck->row[0]))) {
+      // If both rows are as the parent has them, then the constraint is ours alone, and asking would never
+      // end.
+      if (stuck->obstacle.empty() ||
+          !(is_unanswered(table, stuck->obstacle[0]) || is_unanswered(table, stuck->row[0]))) {
         throw broken_by(*stuck);
       }
       const Row displaced = stuck->obstacle[0];

@@ -4,7 +4,8 @@ namespace packmule {
 namespace {
 
 bool agree(Row row, Row other) {
-  return std::ranges::equal(row, other, [](Value a, Value b) { return !a.present() || !b.present() || a == b; });
+  return std::ranges::equal(row, other,
+                            [](Value a, Value b) { return !a.present() || !b.present() || a == b; });
 }
 
 std::string_view merge_update(std::span<Value> row, Change change, size_t key_width) {

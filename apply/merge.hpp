@@ -1,6 +1,6 @@
-// Rule 2 of docs/architecture.md: edits to different columns merge, and otherwise the parent's state stays. The
-// parent judges a child's change by it, and a child replays its own later changes on a settled row by it, so
-// both come to the same row.
+// Rule 2 of docs/architecture.md: edits to different columns merge, and otherwise the parent's state stays.
+// The parent judges a child's change by it, and a child replays its own later changes on a settled row by it,
+// so both come to the same row.
 #pragma once
 
 #include "model/changes.hpp"

@@ -36,10 +36,12 @@ void ChangeIndex::find(LinkId link, const Table& table, Row row, const Visit& vi
   });
 }
 
-Past::Past(Transaction& transaction, LinkId link, const std::filesystem::path& spill_folder, std::function<void(ChangeIndex&)> read_sent)
+Past::Past(Transaction& transaction, LinkId link, const std::filesystem::path& spill_folder,
+           std::function<void(ChangeIndex&)> read_sent)
     : transaction_(transaction), link_(link), spill_folder_(spill_folder), read_sent_(std::move(read_sent)) {}
 
-void Past::each_sent(const Table& table, Row row, BatchNumber base, const std::function<void(Change)>& visit) {
+void Past::each_sent(const Table& table, Row row, BatchNumber base,
+                     const std::function<void(Change)>& visit) {
   if (!sent_) read_sent_(sent_.emplace(spill_folder_));
   sent_->find(link_, table, row, [&](BatchNumber batch, Change change) {
     if (batch > base) visit(change);
@@ -57,14 +59,17 @@ bool Past::has_unscanned() {
       std::ranges::copy(net.keys[i], key_only.begin());
       const Row now = (*net.now)[i];
       const Action stays = exists(net.was[i]) ? Action::update : Action::insert;
-      unscanned_->add(link_, *net.table, {}, exists(now) ? Change{stays, now, net.was[i]} : Change{Action::erase, key_only, net.was[i]});
+      unscanned_->add(
+          link_, *net.table, {},
+          exists(now) ? Change{stays, now, net.was[i]} : Change{Action::erase, key_only, net.was[i]});
     }
   });
   return !unscanned_->empty();
 }
 
 void Past::if_unscanned(const Table& table, Row row, const std::function<void(Change)>& visit) {
-  if (has_unscanned()) unscanned_->find(link_, table, row, [&](BatchNumber, Change change) { visit(change); });
+  if (has_unscanned())
+    unscanned_->find(link_, table, row, [&](BatchNumber, Change change) { visit(change); });
 }
 
 }  // namespace packmule

@@ -1,5 +1,5 @@
-// What an apply must know of this site's own recent changes. Both kinds are indexed only when they are asked for,
-// so a batch that crosses nothing pays nothing.
+// What an apply must know of this site's own recent changes. Both kinds are indexed only when they are asked
+// for, so a batch that crosses nothing pays nothing.
 #pragma once
 
 #include <functional>
@@ -33,7 +33,8 @@ class ChangeIndex {
 class Past {
  public:
   /// `read_sent` adds the changes of the link's batches that the peer's may not have seen.
-  Past(Transaction& transaction, LinkId link, const std::filesystem::path& spill_folder, std::function<void(ChangeIndex&)> read_sent);
+  Past(Transaction& transaction, LinkId link, const std::filesystem::path& spill_folder,
+       std::function<void(ChangeIndex&)> read_sent);
 
   /// The row's changes in the batches after `base`.
   void each_sent(const Table& table, Row row, BatchNumber base, const std::function<void(Change)>& visit);

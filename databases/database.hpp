@@ -1,8 +1,8 @@
 // A database moves rows by the thousand and decides nothing. Routing, netting and conflict rules are written
 // once, above this interface, and all SQL text lies below it.
 //
-// Every call throws `Error`: `try_later` if the database is busy or full, `hold_link` if it refuses a statement,
-// and `person` for the rest.
+// Every call throws `Error`: `try_later` if the database is busy or full, `hold_link` if it refuses a
+// statement, and `person` for the rest.
 #pragma once
 
 #include <functional>
@@ -19,7 +19,8 @@ namespace packmule {
 
 /// What an entry of the log tells of a row as it was before a change.
 enum class Before : uint8_t {
-  updated,  ///< Its image. But a trigger may update a new row before the insert is logged, so an `absent` may follow.
+  updated,  ///< Its image. But a trigger may update a new row before the insert is logged, so an `absent` may
+            ///< follow.
   present,  ///< Its image, and it was there.
   absent,   ///< Only its key: it was not there.
   last = absent
@@ -54,8 +55,8 @@ struct Criteria {
 class Filter {
  public:
   virtual ~Filter() = default;
-  /// Gives each row a text label for its subscribe-by value (an empty one if there is no such column), equal for
-  /// values that the database holds equal. A row that fails the WHERE, or does not exist, gets none.
+  /// Gives each row a text label for its subscribe-by value (an empty one if there is no such column), equal
+  /// for values that the database holds equal. A row that fails the WHERE, or does not exist, gets none.
   virtual void label(const Rows& rows, Rows& labels) = 0;
   /// The label of the rows that a subscription to this value covers.
   virtual std::string label_of(std::string_view value) = 0;
@@ -96,17 +97,18 @@ struct StuckRow {
   bool same_key = false;  ///< The obstacle has a key that is spelled otherwise, but counts as the same.
 };
 
-/// Holds off other writers of the rows that it touches, and rolls back unless committed. It logs only what it is
-/// told to, and enforces no foreign key by itself.
+/// Holds off other writers of the rows that it touches, and rolls back unless committed. It logs only what it
+/// is told to, and enforces no foreign key by itself.
 class Transaction : public View {
  public:
-  /// Creates the table if it is missing, and captures it. Rows that it held already count as new local inserts.
+  /// Creates the table if it is missing, and captures it. Rows that it held already count as new local
+  /// inserts.
   virtual Table provide(const TableDefinition& definition) = 0;
   /// Gives absent values their defaults and computes generated ones, as writing the rows would.
   virtual void complete(const Table& table, Rows& rows) = 0;
   virtual void log(const LogEntry& entry) = 0;
-  /// At most one change for each key. An insert or a settled row replaces the row with its key, and an update of
-  /// a missing row does nothing. A row that breaks a constraint waits outside the table, where `fetch` and
+  /// At most one change for each key. An insert or a settled row replaces the row with its key, and an update
+  /// of a missing row does nothing. A row that breaks a constraint waits outside the table, where `fetch` and
   /// `write` still find it, so that rows can swap unique values.
   virtual void write(const Table& table, const Changes& changes) = 0;
   /// Moves waiting rows into their tables, up to one that will not go. None may be left at `commit`.
@@ -133,7 +135,8 @@ struct Owner {
   static auto fields(auto& self) { return std::tie(self.site, self.first_token); }
 };
 
-/// At most one snapshot or transaction is open at a time. Calls that change the database are made outside them.
+/// At most one snapshot or transaction is open at a time. Calls that change the database are made outside
+/// them.
 class Database {
  public:
   virtual ~Database() = default;
@@ -161,6 +164,8 @@ class Database {
   virtual void capture(const std::vector<std::string>& tables) = 0;
   virtual std::vector<Table> captured() = 0;
 
+  /// Whether another program has committed anything since this was last asked. Cheap enough to ask often.
+  virtual bool has_new_commits() = 0;
   /// Both throw if capture is not intact, or if the log does not have the token of the last scan.
   virtual std::unique_ptr<Snapshot> snapshot(Token last_scan) = 0;
   virtual std::unique_ptr<Transaction> begin(Token last_scan) = 0;

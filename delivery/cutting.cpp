@@ -15,7 +15,8 @@ constexpr size_t varint_slack = 4;
 
 std::string sender_name(LinkId link) { return fmt::format("{:012x}", link.value >> 15); }
 
-Cutter::Cutter(const StoreReader& store, const Link& link, const Stream& stream, size_t capacity, Time now, Random& random)
+Cutter::Cutter(const StoreReader& store, const Link& link, const Stream& stream, size_t capacity, Time now,
+               Random& random)
     : store_(store),
       link_(link),
       capacity_(capacity),
@@ -33,7 +34,8 @@ Envelope Cutter::next_envelope() {
 
 Outgoing Cutter::seal(const Sealer& sealer, const Envelope& envelope, const Message& message) {
   // A killed pass may use a number again, and must not overwrite a file that the peer is about to remove.
-  const auto name = fmt::format("{}-{:08}-{:04x}.mule", sender_name(link_.id), envelope.number.value, random_.draw<Token>().value >> 47);
+  const auto name = fmt::format("{}-{:08}-{:04x}.mule", sender_name(link_.id), envelope.number.value,
+                                random_.draw<Token>().value >> 47);
   return {name, sealer.seal(envelope, to_bytes(message), random_), envelope.number};
 }
 
@@ -59,7 +61,8 @@ Outgoing Cutter::cut(Span span) {
   }
   if (message.pieces.empty()) {
     throw Error(Remedy::person, "its size limit leaves no room for data on this carrier",
-                fmt::format("Nothing is lost. Raise it: packmule link {} --max-message-size 10kB", link_.peer.text()));
+                fmt::format("Nothing is lost. Raise it: packmule link {} --max-message-size 10kB",
+                            link_.peer.text()));
   }
   Outgoing outgoing = seal(sealer_, envelope, message);
   outgoing.span = {span.from, reached};
@@ -76,7 +79,8 @@ Outgoing Cutter::refusal(const Key& intruder) {
   LinkKeys keys = link_.keys;
   keys.peer = intruder;
   const Sealer sealer(keys, link_.way);
-  return seal(sealer, {.link = link_.id, .way = link_.way, .holder = sealer.holder()}, {.purpose = Purpose::refusal, .date = blank_.date});
+  return seal(sealer, {.link = link_.id, .way = link_.way, .holder = sealer.holder()},
+              {.purpose = Purpose::refusal, .date = blank_.date});
 }
 
 }  // namespace packmule

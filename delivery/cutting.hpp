@@ -18,7 +18,8 @@ std::string sender_name(LinkId link);
 /// Makes a link's next messages: numbered, sealed, and none larger than `capacity`.
 class Cutter {
  public:
-  Cutter(const StoreReader& store, const Link& link, const Stream& stream, size_t capacity, Time now, Random& random);
+  Cutter(const StoreReader& store, const Link& link, const Stream& stream, size_t capacity, Time now,
+         Random& random);
 
   /// As much from the start of the span as one message holds.
   Outgoing cut(Span span);

@@ -23,11 +23,14 @@ using ArrivingBatches = Shelf<ShelfName::arriving_batches, ArrivingBatch>;
 
 }  // namespace
 
-Tape tape_of(LinkId link, BatchNumber arrived) { return Tape(store_key(ShelfName::arriving_bytes, link, arrived)); }
+Tape tape_of(LinkId link, BatchNumber arrived) {
+  return Tape(store_key(ShelfName::arriving_bytes, link, arrived));
+}
 
 bool store_piece(StoreWriter& store, LinkId link, const Piece& piece) {
   const BatchNumber number = piece.batch.id.number;
-  auto batch = ArrivingBatches::get(store, link, number).value_or(ArrivingBatch{piece.batch, {{0, piece.batch.size}}});
+  auto batch =
+      ArrivingBatches::get(store, link, number).value_or(ArrivingBatch{piece.batch, {{0, piece.batch.size}}});
   if (batch.header != piece.batch) return false;
   std::vector<Hole> remaining;
   for (const Hole hole : batch.holes) {
@@ -62,7 +65,8 @@ std::vector<Span> missing_spans(const StoreReader& store, LinkId link, BatchNumb
     const BatchNumber number = batch.header.id.number;
     if (number <= applied) continue;
     add_span(missing, {reached, {number, 0}});
-    for (const Hole hole : batch.holes) add_span(missing, {{number, hole.from}, batch.header.place_at(hole.to)});
+    for (const Hole hole : batch.holes)
+      add_span(missing, {{number, hole.from}, batch.header.place_at(hole.to)});
     reached = Place::after(number);
   }
   add_span(missing, {reached, Place::never()});

@@ -21,7 +21,8 @@ using Lingerers = Shelf<ShelfName::lingering_parcels, Lingerer>;
 
 }  // namespace
 
-void let_linger(const Post& post, Transport& transport, const Parcel& parcel, Bytes bytes, const std::string& why) {
+void let_linger(const Post& post, Transport& transport, const Parcel& parcel, Bytes bytes,
+                const std::string& why) {
   const Lingerer seen{checksum(parcel.id), checksum(bytes), post.clock.now()};
   const auto earlier = Lingerers::get(post.store.read(), seen.parcel);
   if (earlier && earlier->contents == seen.contents) {
@@ -29,8 +30,9 @@ void let_linger(const Post& post, Transport& transport, const Parcel& parcel, By
     return;
   }
   if (!earlier) {
-    post.report.warning({Remedy::put_aside, fmt::format("{}: {}", parcel.label, why),
-                         "It was left in place, and the next pass looks again. Whatever is missing will be sent again."});
+    post.report.warning(
+        {Remedy::put_aside, fmt::format("{}: {}", parcel.label, why),
+         "It was left in place, and the next pass looks again. Whatever is missing will be sent again."});
   }
   auto store = post.store.write();
   Lingerers::put(store, seen, seen.parcel);
@@ -39,8 +41,9 @@ void let_linger(const Post& post, Transport& transport, const Parcel& parcel, By
 
 void put_aside(const Post& post, Transport& transport, const Parcel& parcel, const std::string& why) {
   const auto place = transport.put_aside(parcel);
-  post.report.warning({Remedy::put_aside, fmt::format("{}: {}", parcel.label, why),
-                       fmt::format("It was put aside: {}\nNothing is lost: whatever is missing will be sent again.", place)});
+  post.report.warning(
+      {Remedy::put_aside, fmt::format("{}: {}", parcel.label, why),
+       fmt::format("It was put aside: {}\nNothing is lost: whatever is missing will be sent again.", place)});
 }
 
 void forget_lingerers(StoreWriter& store, Time now) {

@@ -18,7 +18,9 @@ struct LinkSettings {
   Duration expect = std::chrono::days(30);
   Duration keep = std::chrono::days(30);
 
-  static auto fields(auto& self) { return std::tie(self.via, self.max_message_size, self.every, self.expect, self.keep); }
+  static auto fields(auto& self) {
+    return std::tie(self.via, self.max_message_size, self.every, self.expect, self.keep);
+  }
 };
 
 /// One end of a link: who is at the other, and how to reach it. Its progress is in its `Stream`.
@@ -35,7 +37,8 @@ struct Link {
 
   bool leads_to_child() const { return way == Way::down; }
   static auto fields(auto& self) {
-    return std::tie(self.id, self.peer, self.way, self.settings, self.keys, self.ticket_expires, self.listener, self.acquainted);
+    return std::tie(self.id, self.peer, self.way, self.settings, self.keys, self.ticket_expires,
+                    self.listener, self.acquainted);
   }
 };
 

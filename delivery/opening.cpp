@@ -16,7 +16,8 @@ Opened Opener::open(const Link& link, const Envelope& envelope, Bytes message) {
   const auto sealer = sealers_.try_emplace({link.id, keys.peer}, keys, link.way).first;
   Opened opened{link, envelope, sealer->second.open(message)};
   from_bytes<Message>(opened.plain);
-  if (envelope.channel != 0 || envelope.epoch != 0) throw Error(Remedy::put_aside, "it needs a newer packmule");
+  if (envelope.channel != 0 || envelope.epoch != 0)
+    throw Error(Remedy::put_aside, "it needs a newer packmule");
   return opened;
 }
 

@@ -29,7 +29,8 @@ void pass_fences(Stream& stream) {
 
 Tape tape_of(BodyId body) { return Tape(store_key(ShelfName::bodies, body)); }
 
-Staging::Staging(Store& store) : store_(store), first_(last_published_body(store.read()).next()), next_(first_) {}
+Staging::Staging(Store& store)
+    : store_(store), first_(last_published_body(store.read()).next()), next_(first_) {}
 
 void Staging::append(StagedBody& body, std::string bytes) {
   if (!body.id) body.id = std::exchange(next_, next_.next());
@@ -43,14 +44,19 @@ void Staging::append(StagedBody& body, std::string bytes) {
 }
 
 void Staging::finish(StoreWriter& store) {
-  if (!std::exchange(cleared_, true)) store.erase_all(store_key(ShelfName::bodies), store_key(ShelfName::bodies, first_));
+  if (!std::exchange(cleared_, true))
+    store.erase_all(store_key(ShelfName::bodies), store_key(ShelfName::bodies, first_));
   for (const Part& part : parts_) tape_of(part.place.id).write(store, part.place.size, part.bytes);
   parts_.clear();
   held_ = 0;
 }
 
-void add_batch(StoreWriter& store, LinkId link, Stream& stream, const StagedBody& body, Token token, BatchNumber base, Time now) {
-  const BatchHeader header{.id = {stream.made.number.next(), token}, .previous = stream.made.token, .base = base, .size = body.size};
+void add_batch(StoreWriter& store, LinkId link, Stream& stream, const StagedBody& body, Token token,
+               BatchNumber base, Time now) {
+  const BatchHeader header{.id = {stream.made.number.next(), token},
+                           .previous = stream.made.token,
+                           .base = base,
+                           .size = body.size};
   MadeBatches::put(store, {header, body.id, now}, link, header.id.number);
   BodyUsers::put(store, BodyUsers::get(store, body.id).value_or(0) + 1, body.id);
   stream.made = header.id;
@@ -70,7 +76,9 @@ void free_batches(StoreWriter& store, const Link& link, Time now) {
   change_stream(store, link.id, [&](Stream& stream) {
     pass_fences(stream);
     while (const auto oldest = MadeBatches::first(store, link.id)) {
-      if (oldest->header.id.number > stream.freed || now - oldest->confirmed.value_or(now) < link.settings.keep) break;
+      if (oldest->header.id.number > stream.freed ||
+          now - oldest->confirmed.value_or(now) < link.settings.keep)
+        break;
       erase_batch(store, link.id, *oldest);
     }
   });

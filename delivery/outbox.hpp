@@ -55,7 +55,8 @@ class Staging {
 };
 
 /// Makes a staged body the link's next batch.
-void add_batch(StoreWriter& store, LinkId link, Stream& stream, const StagedBody& body, Token token, BatchNumber base, Time now);
+void add_batch(StoreWriter& store, LinkId link, Stream& stream, const StagedBody& body, Token token,
+               BatchNumber base, Time now);
 void erase_batch(StoreWriter& store, LinkId link, const MadeBatch& batch);
 
 /// Erases the batches that are confirmed, that nothing can cross any more, and that are past `--keep`.

@@ -19,7 +19,8 @@ bool probe_is_due(const Pacing& pacing, Duration silence) {
   const uint32_t factor = 1U << std::min(pacing.probes, 16U);
   if (silence >= day) return true;
   if (pacing.round_trip >= 1min && silence < 2 * pacing.round_trip) return false;
-  return silence >= first_probe_after * factor || pacing.quiet_passes + 1 >= first_probe_after_passes * factor;
+  return silence >= first_probe_after * factor ||
+         pacing.quiet_passes + 1 >= first_probe_after_passes * factor;
 }
 
 std::vector<Span> spans_to_send(const Stream& stream, const std::vector<Flight>& flights, bool everything) {
@@ -35,7 +36,7 @@ std::vector<Span> spans_to_send(const Stream& stream, const std::vector<Flight>&
 bool wants_answer(const Stream& stream, Occasion occasion, Duration silence) {
   switch (occasion) {
     case Occasion::pass: return stream.has_unconfirmed() && probe_is_due(stream.pacing, silence);
-    case Occasion::call: return true;
+    case Occasion::call: return stream.has_unconfirmed();
     // Our last receipt may have been on a stick that was lost. The answer shows when the peer has one.
     case Occasion::exchange: return stream.peer_confirmed < stream.applied.number;
     default: return false;
@@ -44,15 +45,18 @@ bool wants_answer(const Stream& stream, Occasion occasion, Duration silence) {
 
 }  // namespace
 
-Plan plan_sending(const Stream& stream, const std::vector<Flight>& flights, const LinkSettings& settings, Occasion occasion, Time now) {
+Plan plan_sending(const Stream& stream, const std::vector<Flight>& flights, const LinkSettings& settings,
+                  Occasion occasion, Time now) {
   const bool everything = occasion == Occasion::resend || occasion == Occasion::exchange;
   const Duration silence = silence_of(stream.pacing, now);
   if (!everything && silence < settings.every) return {};
   if (stream.breakage.empty()) {
-    if (auto spans = spans_to_send(stream, flights, everything); !spans.empty()) return {.spans = std::move(spans)};
+    if (auto spans = spans_to_send(stream, flights, everything); !spans.empty())
+      return {.spans = std::move(spans)};
     if (wants_answer(stream, occasion, silence)) return {.bare = Purpose::probe};
   }
-  if (stream.news != stream.news_told || silence >= day || occasion == Occasion::resend) return {.bare = Purpose::plain};
+  if (stream.news != stream.news_told || silence >= day || occasion == Occasion::resend)
+    return {.bare = Purpose::plain};
   return {};
 }
 

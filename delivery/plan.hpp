@@ -1,5 +1,5 @@
-// What a link should send now. Only what is missing goes again. Silence gets a small probe, ever more seldom, so
-// that the loss of a last message is found without sending it twice.
+// What a link should send now. Only what is missing goes again. Silence gets a small probe, ever more seldom,
+// so that the loss of a last message is found without sending it twice.
 #pragma once
 
 #include "delivery/link.hpp"
@@ -23,6 +23,7 @@ struct Plan {
 };
 
 /// `flights` are in the order of their spans.
-Plan plan_sending(const Stream& stream, const std::vector<Flight>& flights, const LinkSettings& settings, Occasion occasion, Time now);
+Plan plan_sending(const Stream& stream, const std::vector<Flight>& flights, const LinkSettings& settings,
+                  Occasion occasion, Time now);
 
 }  // namespace packmule

@@ -37,7 +37,8 @@ void confirm(StoreWriter& store, LinkId link, Stream& stream, const Receipt& rec
 void mark_losses(StoreWriter& store, LinkId link, const Receipt& receipt) {
   for (Flight flight : Flights::all(store, link)) {
     const auto missing = std::ranges::upper_bound(receipt.missing, flight.span.from, {}, &Span::to);
-    flight.lost = flight.number <= receipt.seen && missing != receipt.missing.end() && missing->from < flight.span.to;
+    flight.lost =
+        flight.number <= receipt.seen && missing != receipt.missing.end() && missing->from < flight.span.to;
     Flights::keep(store, link, flight);
   }
 }
@@ -45,11 +46,15 @@ void mark_losses(StoreWriter& store, LinkId link, const Receipt& receipt) {
 void take_pieces(StoreWriter& store, LinkId link, Stream& stream, const Message& message) {
   for (const Piece& piece : message.pieces) {
     const BatchId& id = piece.batch.id;
-    const bool fits = id.number > stream.applied.number ? store_piece(store, link, piece)
-                                                        : id.number < stream.applied.number || id == stream.applied;
-    if (!fits) stream.break_off(fmt::format("two different batches have the number {}: the other end was restored or copied", id.number.value));
+    const bool fits = id.number > stream.applied.number
+                          ? store_piece(store, link, piece)
+                          : id.number < stream.applied.number || id == stream.applied;
+    if (!fits)
+      stream.break_off(fmt::format(
+          "two different batches have the number {}: the other end was restored or copied", id.number.value));
   }
-  if (!message.pieces.empty() || message.purpose == Purpose::probe) ++stream.news;  // Our last receipt may be lost.
+  if (!message.pieces.empty() || message.purpose == Purpose::probe)
+    ++stream.news;  // Our last receipt may be lost.
 }
 
 }  // namespace
@@ -59,21 +64,25 @@ Receipt write_receipt(const StoreReader& store, LinkId link, const Stream& strea
           .made = stream.made,
           .confirmed = stream.confirmed,
           .seen = stream.seen,
-          .missing = missing_spans(store, link, stream.applied.number, std::clamp<size_t>(capacity / 4 / longest_span, 1, 1000)),
+          .missing = missing_spans(store, link, stream.applied.number,
+                                   std::clamp<size_t>(capacity / 4 / longest_span, 1, 1000)),
           .trouble = stream.trouble().substr(0, std::min(longest_trouble, capacity / 4))};
 }
 
 void take_message(StoreWriter& store, LinkId link, MessageNumber number, const Message& message, Time now) {
   change_stream(store, link, [&](Stream& stream) {
     const Receipt& receipt = message.receipt;
-    if (message.purpose == Purpose::refusal) return stream.break_off("another site joined with this ticket first, and a ticket works once");
+    if (message.purpose == Purpose::refusal)
+      return stream.break_off("another site joined with this ticket first, and a ticket works once");
     if (!fits_our_history(store, link, stream, receipt)) {
-      return stream.break_off("the other end remembers batches that this site does not: this site was restored or copied");
+      return stream.break_off(
+          "the other end remembers batches that this site does not: this site was restored or copied");
     }
     take_pieces(store, link, stream, message);
     confirm(store, link, stream, receipt, now);
     stream.peer_confirmed = std::max(stream.peer_confirmed, receipt.confirmed);
-    stream.last_number = std::max(stream.last_number, receipt.seen);  // A pass may be killed before it notes a number.
+    stream.last_number =
+        std::max(stream.last_number, receipt.seen);  // A pass may be killed before it notes a number.
     if (number < stream.seen) return;
     stream.seen = number;
     stream.last_contact = now;

@@ -7,6 +7,8 @@
 namespace packmule {
 namespace {
 
+constexpr Duration quick_refusal{1};
+
 /// What one link gave its carrier.
 struct Dispatch {
   LinkId link;
@@ -20,7 +22,8 @@ struct Dispatch {
   bool told_intruder = false;
 };
 
-void carry_out(const Post& post, const StoreReader& store, const Link& link, Transport& transport, Dispatch& dispatch) {
+void carry_out(const Post& post, const StoreReader& store, const Link& link, Transport& transport,
+               Dispatch& dispatch) {
   const size_t capacity = std::min(transport.capacity(link.settings.max_message_size), largest_message);
   Cutter cutter(store, link, dispatch.before, capacity, post.clock.now(), post.random);
   const auto hand_over = [&](const Outgoing& message) {
@@ -30,7 +33,7 @@ void carry_out(const Post& post, const StoreReader& store, const Link& link, Tra
     ++dispatch.messages;
   };
   for (Span span : dispatch.plan.spans) {
-    while (span.from < span.to) {
+    while (span.from < span.to && transport.has_room(link.peer)) {
       const Outgoing message = cutter.cut(span);
       hand_over(message);
       dispatch.flights.push_back({message.span, message.number, post.clock.now()});
@@ -44,7 +47,8 @@ void carry_out(const Post& post, const StoreReader& store, const Link& link, Tra
     dispatch.told_intruder = true;
   }
   if (dispatch.messages == 0) return;
-  post.report.progress(fmt::format("{}: sent {} ({})", link.peer.text(), counted(dispatch.messages, "message"), show_size(dispatch.bytes)));
+  post.report.progress(fmt::format("{}: sent {} ({})", link.peer.text(),
+                                   counted(dispatch.messages, "message"), show_size(dispatch.bytes)));
 }
 
 /// The new flights take the place of the earlier ones that they cover.
@@ -54,7 +58,8 @@ void note_flights(StoreWriter& store, const Dispatch& dispatch, Stream& stream) 
   for (const Flight& flight : dispatch.flights) add_span(covered, flight.span);
   for (const Flight& flight : dispatch.earlier) {
     const auto cover = std::ranges::lower_bound(covered, flight.span.to, {}, &Span::to);
-    if (cover != covered.end() && cover->from <= std::max(flight.span.from, start)) Flights::drop(store, dispatch.link, flight);
+    if (cover != covered.end() && cover->from <= std::max(flight.span.from, start))
+      Flights::drop(store, dispatch.link, flight);
   }
   for (const Flight& flight : dispatch.flights) {
     if (flight.span.to > start) Flights::keep(store, dispatch.link, flight);
@@ -89,15 +94,21 @@ void send(const Post& post, Transport& transport, const std::vector<LinkId>& lin
     const auto link = Links::get(store, id);
     if (!link) continue;
     Dispatch dispatch{id, stream_of(store, id), Flights::all(store, id)};
-    dispatch.plan = plan_sending(dispatch.before, dispatch.earlier, link->settings, occasion, post.clock.now());
-    const bool speaks = !dispatch.plan.empty() || dispatch.before.intruder;
+    dispatch.plan =
+        plan_sending(dispatch.before, dispatch.earlier, link->settings, occasion, post.clock.now());
+    const bool speaks =
+        (!dispatch.plan.empty() || dispatch.before.intruder) && transport.has_room(link->peer);
+    const Time start = post.clock.now();
     try {
       if (speaks) carry_out(post, store, *link, transport, dispatch);
     } catch (const Error& error) {
       failure = error.remedy() == Remedy::try_later ? error : error.about(link->peer.text());
     }
-    if (speaks || (occasion == Occasion::pass && dispatch.before.has_unconfirmed())) dispatches.push_back(std::move(dispatch));
-    if (failure && failure->remedy() == Remedy::try_later) break;  // Each further link would wait for the time-out.
+    const bool dispatch_was_futile = dispatch.messages == 0;
+    if (speaks || (occasion == Occasion::pass && dispatch.before.has_unconfirmed()))
+      dispatches.push_back(std::move(dispatch));
+    // One full mailbox must not stop the others' mail, but a dead server would cost every link a time-out.
+    if (failure && dispatch_was_futile && post.clock.now() - start > quick_refusal) break;
   }
   if (!dispatches.empty()) {
     auto store = post.store.write();

@@ -17,7 +17,8 @@ Standing standing_of(const StoreReader& store, const Link& link, Time now) {
     const MadeBatch batch = MadeBatches::get(store, link.id, number).value();
     if (!standing.backlog_since) standing.backlog_since = batch.made;
     standing.backlog_bytes += batch.header.size;
-    if (number >= stream.sent.batch) unsent += batch.header.size - (number == stream.sent.batch ? stream.sent.offset : 0);
+    if (number >= stream.sent.batch)
+      unsent += batch.header.size - (number == stream.sent.batch ? stream.sent.offset : 0);
   }
   const uint64_t limit = link.settings.max_message_size;
   standing.unconfirmed = Flights::all(store, link.id).size() + (unsent + limit - 1) / limit;
@@ -30,7 +31,8 @@ Standing standing_of(const StoreReader& store, const Link& link, Time now) {
     return standing;
   }
   standing.trouble = stream.carrier_trouble;
-  if (!(link.leads_to_child() ? stream.confirmed : stream.applied.number)) standing.state = LinkState::loading;
+  if (!(link.leads_to_child() ? stream.confirmed : stream.applied.number))
+    standing.state = LinkState::loading;
   if (now - standing.backlog_since.value_or(now) > link.settings.expect) standing.state = LinkState::overdue;
   return standing;
 }

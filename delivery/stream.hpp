@@ -1,5 +1,5 @@
-// A batch is queued, sent, then confirmed. Only the last step counts, because a mail server can accept a message
-// and then lose it.
+// A batch is queued, sent, then confirmed. Only the last step counts, because a mail server can accept a
+// message and then lose it.
 #pragma once
 
 #include <optional>
@@ -27,7 +27,9 @@ struct Pacing {
   uint32_t probes = 0;        ///< Since the peer last answered.
   Duration round_trip{0};     ///< What the last confirmation took.
 
-  static auto fields(auto& self) { return std::tie(self.last_sent, self.quiet_passes, self.probes, self.round_trip); }
+  static auto fields(auto& self) {
+    return std::tie(self.last_sent, self.quiet_passes, self.probes, self.round_trip);
+  }
 };
 
 /// The progress of a link, in both directions.
@@ -36,7 +38,8 @@ struct Stream {
   Place sent = Place::after({});  ///< All before it has been given to a carrier at least once.
   BatchNumber confirmed;
   BatchNumber freed;  ///< No batch of the peer's can cross these any more.
-  Fence next_fence;   ///< Waited for without being replaced, so that steady traffic cannot put it off for ever.
+  Fence
+      next_fence;  ///< Waited for without being replaced, so that steady traffic cannot put it off for ever.
   Fence last_fence;
   MessageNumber last_number;
   Pacing pacing;
@@ -45,8 +48,8 @@ struct Stream {
   MessageNumber seen;
   std::optional<Time> last_contact;
   BatchNumber peer_confirmed;
-  uint64_t news = 0;       ///< Counts the events that the peer should get a receipt for.
-  uint64_t news_told = 0;  ///< The count when the last receipt was written.
+  uint64_t news = 0;            ///< Counts the events that the peer should get a receipt for.
+  uint64_t news_told = 0;       ///< The count when the last receipt was written.
   std::optional<Key> intruder;  ///< A second holder of the ticket, who has yet to be told.
 
   std::string hold;      ///< Why the next batch cannot be applied. Each pass tries again.
@@ -64,17 +67,20 @@ struct Stream {
 
   static auto fields(auto& self) {
     return std::tie(self.made, self.sent, self.confirmed, self.freed, self.next_fence, self.last_fence,
-                    self.last_number, self.pacing, self.applied, self.seen, self.last_contact, self.peer_confirmed,
-                    self.news, self.news_told, self.intruder, self.hold, self.breakage, self.peer_trouble,
-                    self.carrier_trouble);
+                    self.last_number, self.pacing, self.applied, self.seen, self.last_contact,
+                    self.peer_confirmed, self.news, self.news_told, self.intruder, self.hold, self.breakage,
+                    self.peer_trouble, self.carrier_trouble);
   }
 };
 
 using Streams = Shelf<ShelfName::streams, Stream>;
 
-inline Stream stream_of(const StoreReader& store, LinkId link) { return Streams::get(store, link).value_or(Stream{}); }
+inline Stream stream_of(const StoreReader& store, LinkId link) {
+  return Streams::get(store, link).value_or(Stream{});
+}
 
-/// Other threads and processes change other parts of a stream, so it is read, changed and written in one step.
+/// Other threads and processes change other parts of a stream, so it is read, changed and written in one
+/// step.
 void change_stream(StoreWriter& store, LinkId link, const auto& change) {
   Stream stream = stream_of(store, link);
   change(stream);

@@ -10,7 +10,8 @@ constexpr uint8_t ticket_format = 1;
 
 }  // namespace
 
-Ticket make_ticket(const Link& link, const SiteName& parent, std::optional<CarrierUrl> way_back, std::vector<std::string> tables) {
+Ticket make_ticket(const Link& link, const SiteName& parent, std::optional<CarrierUrl> way_back,
+                   std::vector<std::string> tables) {
   Link theirs = link;
   theirs.peer = parent;
   theirs.way = Way::up;
@@ -20,16 +21,19 @@ Ticket make_ticket(const Link& link, const SiteName& parent, std::optional<Carri
 }
 
 std::string ticket_text(const Ticket& ticket) {
-  return fmt::format("This ticket lets {} join {}, once, until {}.\nKeep it secret until then. To use it: packmule -C SITE join THIS-FILE DATABASE\n\n{}",
-                     ticket.child.text(), ticket.link.peer.text(), show_time(ticket.link.ticket_expires),
-                     armour(to_bytes(ticket_format) + to_bytes(ticket)));
+  return fmt::format(
+      "This ticket lets {} join {}, once, until {}.\nKeep it secret until then. To use it: packmule -C SITE "
+      "join THIS-FILE DATABASE\n\n{}",
+      ticket.child.text(), ticket.link.peer.text(), show_time(ticket.link.ticket_expires),
+      armour(to_bytes(ticket_format) + to_bytes(ticket)));
 }
 
 Ticket read_ticket(std::string_view text, Time now) {
   const std::string bytes = remove_armour(text);
   ByteReader in(bytes);
   if (const int format = in.byte(); format != ticket_format) {
-    throw Error(Remedy::person, fmt::format("the ticket has format {}, and this version reads {}", format, ticket_format),
+    throw Error(Remedy::person,
+                fmt::format("the ticket has format {}, and this version reads {}", format, ticket_format),
                 "Nothing was changed. Install a newer packmule.");
   }
   auto ticket = in.take<Ticket>();
@@ -39,8 +43,10 @@ Ticket read_ticket(std::string_view text, Time now) {
   if (auto& via = ticket.link.settings.via) via = CarrierUrl::parse(via->text());
   if (!ticket.link.keys.peer || ticket.link.way != Way::up) malformed("ticket");
   if (now > ticket.link.ticket_expires) {
-    throw Error(Remedy::person, fmt::format("the ticket expired at {}", show_time(ticket.link.ticket_expires)),
-                fmt::format("Nothing was changed. If this machine's clock is right, get a new one at the parent: packmule invite {} ...",
+    throw Error(Remedy::person,
+                fmt::format("the ticket expired at {}", show_time(ticket.link.ticket_expires)),
+                fmt::format("Nothing was changed. If this machine's clock is right, get a new one at the "
+                            "parent: packmule invite {} ...",
                             ticket.child.text()));
   }
   return ticket;

@@ -19,7 +19,8 @@ struct Ticket {
 };
 
 /// The ticket for the child at the other end of the parent's link.
-Ticket make_ticket(const Link& link, const SiteName& parent, std::optional<CarrierUrl> way_back, std::vector<std::string> tables);
+Ticket make_ticket(const Link& link, const SiteName& parent, std::optional<CarrierUrl> way_back,
+                   std::vector<std::string> tables);
 
 std::string ticket_text(const Ticket& ticket);
 /// Throws, with the cause, unless the text holds one ticket that is good today.

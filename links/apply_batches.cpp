@@ -19,7 +19,9 @@ class Application {
         transaction_(place.database.begin(LastScan::get(store_).value())),
         past_(*transaction_, link.id, place.store.folder(), [this, earliest_base](ChangeIndex& index) {
           const auto detail = link_.leads_to_child() ? Detail::keys : Detail::whole_changes;
-          index_sent(store_, link_.id, earliest_base, mappings_, [this](TableId id) -> auto& { return table(id); }, detail, index);
+          index_sent(
+              store_, link_.id, earliest_base, mappings_, [this](TableId id) -> auto& { return table(id); },
+              detail, index);
         }) {
     Applier::Setting setting{*transaction_, past_, link.id, link.peer, place.clock.now()};
     if (link.leads_to_child()) {
@@ -33,7 +35,8 @@ class Application {
   }
 
   size_t run(std::span<const BatchHeader> batches) {
-    ensure(applied_batch(*transaction_, link_.id).token == batches.front().previous, "batches are applied in order, once");
+    ensure(applied_batch(*transaction_, link_.id).token == batches.front().previous,
+           "batches are applied in order, once");
     for (const BatchHeader& batch : batches) write(batch);
     applier_->finish();
     if (!provided_.empty()) record_provided(*transaction_, mappings_);

@@ -16,11 +16,14 @@ using Batches = std::span<const BatchHeader>;
 // One transaction is far quicker than many, but local writers must get their turn.
 constexpr uint64_t most_joined = 32U << 20;
 
-/// How many batches to try as one, in turn. If some fail, all that wait may still do, since a later one can mend
-/// what an earlier one broke. After that, fewer and fewer, so that all before the broken one get through.
+/// How many batches to try as one, in turn. If some fail, all that wait may still do, since a later one can
+/// mend what an earlier one broke. After that, fewer and fewer, so that all before the broken one get
+/// through.
 std::vector<size_t> attempts_for(Batches waiting) {
   size_t joined = 1;
-  for (uint64_t size = waiting[0].size; joined < waiting.size() && (size += waiting[joined].size) <= most_joined;) ++joined;
+  for (uint64_t size = waiting[0].size;
+       joined < waiting.size() && (size += waiting[joined].size) <= most_joined;)
+    ++joined;
   std::vector<size_t> attempts = {joined};
   if (joined < waiting.size()) attempts.push_back(waiting.size());
   while ((joined /= 2) > 0) attempts.push_back(joined);
@@ -51,13 +54,16 @@ void set_hold(const Workplace& place, LinkId link, const std::string& why) {
 }
 
 bool is_chain(Token from, Batches batches) {
-  return std::ranges::all_of(batches, [&](const BatchHeader& batch) { return std::exchange(from, batch.id.token) == batch.previous; });
+  return std::ranges::all_of(batches, [&](const BatchHeader& batch) {
+    return std::exchange(from, batch.id.token) == batch.previous;
+  });
 }
 
 void break_off(const Workplace& place, LinkId link) {
   auto store = place.store.write();
   change_stream(store, link, [](Stream& stream) {
-    stream.break_off("its batches do not follow from those that were applied: one end was restored or copied");
+    stream.break_off(
+        "its batches do not follow from those that were applied: one end was restored or copied");
   });
   store.commit();
 }
@@ -81,10 +87,12 @@ Applied apply_waiting(const Workplace& place, const Link& link) {
   } catch (const Error& error) {
     if (error.remedy() != Remedy::hold_link) throw;
     hold = error.what();
-    place.report.failure({Remedy::person, fmt::format("{} is held at batch {}: {}", link.peer.text(), waiting[0].id.number.value, hold),
-                          fmt::format("Nothing from this batch was applied, and {} behind it.\n{}",
-                                      counted(waiting.size() - 1, "batch") + (waiting.size() == 2 ? " waits" : " wait"),
-                                      error.advice().empty() ? "Mend the cause, and run again." : error.advice())});
+    place.report.failure(
+        {Remedy::person,
+         fmt::format("{} is held at batch {}: {}", link.peer.text(), waiting[0].id.number.value, hold),
+         fmt::format("Nothing from this batch was applied, and {} behind it.\n{}",
+                     counted(waiting.size() - 1, "batch") + (waiting.size() == 2 ? " waits" : " wait"),
+                     error.advice().empty() ? "Mend the cause, and run again." : error.advice())});
   }
   if (hold != stream.hold) set_hold(place, link.id, hold);
   return waiting.size() < all.size() ? Applied::something : Applied::nothing;

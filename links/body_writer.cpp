@@ -2,7 +2,9 @@
 
 namespace packmule {
 
-void BodyWriter::define(const TableDefinition& definition) { press_->staging.append(body_, press_->encoder.encode(definition)); }
+void BodyWriter::define(const TableDefinition& definition) {
+  press_->staging.append(body_, press_->encoder.encode(definition));
+}
 
 void BodyWriter::start(Mapping mapping, size_t key_width) {
   flush();
@@ -14,7 +16,8 @@ void BodyWriter::start(Mapping mapping, size_t key_width) {
 void BodyWriter::add(const Owed& owed, Row key) {
   if (!says_anything(owed, columns_)) return;
   const Rows& rows = chunk_.changes.after;
-  const bool repeats_key = way_ == Way::up && !rows.empty() && same(rows[rows.size() - 1].first(key.size()), key);
+  const bool repeats_key =
+      way_ == Way::up && !rows.empty() && same(rows[rows.size() - 1].first(key.size()), key);
   if (repeats_key || chunk_.full()) flush();  // A chunk names each row once.
   add_change(owed, key, columns_, way_ == Way::up, chunk_.changes);
 }

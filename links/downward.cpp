@@ -10,7 +10,8 @@ constexpr size_t most_memory = 64U << 20;
 
 }  // namespace
 
-Downward::Downward(const Workplace& place, Catalog& catalog, Press& press, const std::vector<Link>& links, const std::map<LinkId, Heard>& heard)
+Downward::Downward(const Workplace& place, Catalog& catalog, Press& press, const std::vector<Link>& links,
+                   const std::map<LinkId, Heard>& heard)
     : place_(place), catalog_(catalog), sent_(place.store.folder()) {
   const auto store = place.store.read();
   std::map<std::tuple<const Shares*, LinkId, bool>, Audience> audiences;
@@ -20,7 +21,8 @@ Downward::Downward(const Workplace& place, Catalog& catalog, Press& press, const
     const auto wrote = heard.find(link.id);
     const LinkId writer = wrote == heard.end() ? LinkId() : link.id;
     const bool loading = !stream_of(store, link.id).made.number;
-    const auto [audience, is_new] = audiences.try_emplace({&shares, writer, loading}, static_cast<Audience>(groups_.size()));
+    const auto [audience, is_new] =
+        audiences.try_emplace({&shares, writer, loading}, static_cast<Audience>(groups_.size()));
     if (is_new) groups_.push_back({&shares, writer, loading, BodyWriter(press, Way::down)});
     groups_[audience->second].links.push_back(link.id);
     if (!writer) continue;
@@ -41,7 +43,8 @@ void Downward::start_table(const Table& table, bool loading) {
   for (Audience audience = 0; audience < groups_.size(); ++audience) {
     Group& group = groups_[audience];
     const auto share = group.shares->find(table.id);
-    if (group.loading != loading || share == group.shares->end() || share->second.direction == Direction::up) continue;
+    if (group.loading != loading || share == group.shares->end() || share->second.direction == Direction::up)
+      continue;
     receivers_.push_back(audience);
     membership_->add(audience, share->second.claims);
     group.body.start(mapping_of(share->second), table.key_width);
@@ -60,17 +63,21 @@ void Downward::route_row(const NetRows& net, size_t row) {
   const auto history = net.stretches(row);
   concerned_.clear();
   std::ranges::set_union(held_[row], belongs_[row], std::back_inserter(concerned_));
-  const auto wrote = [&](LinkId link) { return std::ranges::any_of(history, [&](const Stretch& each) { return each.arrival.link == link; }); };
+  const auto wrote = [&](LinkId link) {
+    return std::ranges::any_of(history, [&](const Stretch& each) { return each.arrival.link == link; });
+  };
   for (const Stretch& stretch : history) {
     const auto writer = writers_.find(stretch.arrival.link);
-    if (writer == writers_.end() || std::ranges::find(concerned_, writer->second) != concerned_.end()) continue;
+    if (writer == writers_.end() || std::ranges::find(concerned_, writer->second) != concerned_.end())
+      continue;
     if (std::ranges::binary_search(receivers_, writer->second)) concerned_.push_back(writer->second);
   }
   for (const Audience audience : concerned_) {
     Group& group = groups_[audience];
     Relation relation{group.writer, held_.has(row, audience), belongs_.has(row, audience)};
     if (group.writer && wrote(group.writer)) {
-      sent_.find(group.writer, *net.table, net.keys[row], [&](BatchNumber batch, Change) { relation.last_sent = batch; });
+      sent_.find(group.writer, *net.table, net.keys[row],
+                 [&](BatchNumber batch, Change) { relation.last_sent = batch; });
     }
     if (const auto owed = owed_to_child(history, relation)) add(group, *owed, net.keys[row]);
   }
@@ -109,7 +116,8 @@ void Downward::load(const Table& table, Snapshot& snapshot) {
   snapshot.read_table(table, [&](const Rows& rows) {
     membership_->test(rows, belongs_);
     for (size_t row = 0; row < rows.size(); ++row) {
-      for (const Audience audience : belongs_[row]) add(groups_[audience], {Action::insert, {}, rows[row]}, table.key(rows[row]));
+      for (const Audience audience : belongs_[row])
+        add(groups_[audience], {Action::insert, {}, rows[row]}, table.key(rows[row]));
     }
   });
 }

@@ -27,7 +27,8 @@ class Downward {
     std::vector<LinkId> links;
   };
 
-  Downward(const Workplace& place, Catalog& catalog, Press& press, const std::vector<Link>& links, const std::map<LinkId, Heard>& heard);
+  Downward(const Workplace& place, Catalog& catalog, Press& press, const std::vector<Link>& links,
+           const std::map<LinkId, Heard>& heard);
 
   void route(const NetRows& net);
   /// Writes the first loads, and ends every body.

@@ -24,7 +24,8 @@ Mappings mappings_of(const Shares& shares) {
 
 Mapping mapping_of(const TableDefinition& theirs, const Table& ours) {
   Mapping mapping{theirs.table.id, ours.id, theirs.column_ids};
-  for (size_t i = 0; i < theirs.column_ids.size(); ++i) mapping.columns.push_back(ours.find(theirs.table.columns[i].name).value());
+  for (size_t i = 0; i < theirs.column_ids.size(); ++i)
+    mapping.columns.push_back(ours.find(theirs.table.columns[i].name).value());
   return mapping;
 }
 

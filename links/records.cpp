@@ -23,7 +23,8 @@ void record_applied(Transaction& transaction, LinkId link, BatchId batch) {
 
 Mappings provided_tables(View& view) {
   Mappings tables;
-  for (Mapping& mapping : read<std::vector<Mapping>>(view, provided_record)) tables[mapping.sent_as] = mapping;
+  for (Mapping& mapping : read<std::vector<Mapping>>(view, provided_record))
+    tables[mapping.sent_as] = mapping;
   return tables;
 }
 

@@ -1,6 +1,6 @@
 // A scan commits a token to the database, publishes its batches under that token in the store, and only then
-// trims the log. Killed at any point, it leaves the store naming a token that the database still has, with every
-// change after it. So a crash never looks like a restore, and a restore always shows.
+// trims the log. Killed at any point, it leaves the store naming a token that the database still has, with
+// every change after it. So a crash never looks like a restore, and a restore always shows.
 #include "links/scanning.hpp"
 
 #include "delivery/inbox.hpp"
@@ -33,7 +33,8 @@ Survey survey(const Workplace& place, Snapshot& snapshot) {
   return found;
 }
 
-Bodies write_bodies(const Workplace& place, Snapshot& snapshot, const std::vector<Link>& links, Press& press) {
+Bodies write_bodies(const Workplace& place, Snapshot& snapshot, const std::vector<Link>& links,
+                    Press& press) {
   Netting netting(place.store.folder());
   std::map<LinkId, Heard> heard;
   snapshot.read_log([&](const LogEntry& entry) {
@@ -67,7 +68,8 @@ Bodies write_bodies(const Workplace& place, Snapshot& snapshot, const std::vecto
 
 void note_applied(StoreWriter& store, LinkId link, Stream& stream, BatchId applied) {
   if (applied == stream.applied) return;
-  if (applied.number <= stream.applied.number) return stream.break_off("the database has lost batches that it had applied: it was restored");
+  if (applied.number <= stream.applied.number)
+    return stream.break_off("the database has lost batches that it had applied: it was restored");
   stream.applied = applied;
   ++stream.news;
   forget_arrivals(store, link, applied.number);
@@ -79,7 +81,8 @@ void publish(StoreWriter& store, const Survey& found, const Bodies& bodies, Toke
       // A parent answers all that its snapshot shows. A child may have written before its latest apply.
       const BatchId applied = found.applied.at(link.id);
       const BatchNumber base = link.leads_to_child() ? applied.number : stream.applied.number;
-      if (const auto body = bodies.find(link.id); body != bodies.end()) add_batch(store, link.id, stream, body->second, token, base, now);
+      if (const auto body = bodies.find(link.id); body != bodies.end())
+        add_batch(store, link.id, stream, body->second, token, base, now);
       note_applied(store, link.id, stream, applied);
     });
   }

@@ -12,7 +12,8 @@ void index_sent(const StoreReader& store, LinkId link, BatchNumber base, const M
   ChunkDecoder decoder;
   ChangeChunk chunk;
   // No honest batch has a base that is freed, and a dishonest one must gain nothing by it.
-  for (BatchNumber number = std::max(base, stream.freed).next(); number <= stream.made.number; number = number.next()) {
+  for (BatchNumber number = std::max(base, stream.freed).next(); number <= stream.made.number;
+       number = number.next()) {
     const MadeBatch batch = MadeBatches::get(store, link, number).value();
     for (BodyReader body(store, tape_of(batch.body), batch.header.size, decoder); body.next();) {
       const auto mapping = mappings.find(body.header().table);
@@ -22,7 +23,8 @@ void index_sent(const StoreReader& store, LinkId link, BatchNumber base, const M
       if (detail == Detail::whole_changes) widen(chunk, mapping->second, table);
       for (size_t i = 0; i < chunk.changes.size(); ++i) {
         const Change change = chunk.changes[i];
-        index.add(link, table, number, detail == Detail::keys ? Change{change.action, table.key(change.after)} : change);
+        index.add(link, table, number,
+                  detail == Detail::keys ? Change{change.action, table.key(change.after)} : change);
       }
     }
   }

@@ -1,6 +1,6 @@
 // To settle a row, each end must know what it sent of that row which the other may not have seen. No index of
-// that is kept, since the batches themselves are, until nothing can cross them. They are read again when a peer's
-// change needs it, so sending costs nothing extra, however many links share a body.
+// that is kept, since the batches themselves are, until nothing can cross them. They are read again when a
+// peer's change needs it, so sending costs nothing extra, however many links share a body.
 #pragma once
 
 #include "apply/past.hpp"

@@ -2,7 +2,8 @@
 
 namespace packmule {
 
-Upward::Upward(Press& press, LinkId parent, const Mappings& provided) : parent_(parent), body_(press, Way::up) {
+Upward::Upward(Press& press, LinkId parent, const Mappings& provided)
+    : parent_(parent), body_(press, Way::up) {
   for (const auto& [id, mapping] : provided) by_our_id_[mapping.table] = mapping;
 }
 

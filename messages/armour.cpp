@@ -11,7 +11,8 @@
 namespace packmule {
 namespace {
 
-// A ticket is read by its letters and digits alone, in either case. Hence hexadecimal, and these forms of the marks.
+// A ticket is read by its letters and digits alone, in either case. Hence hexadecimal, and these forms of the
+// marks.
 constexpr std::string_view begin_mark = "beginpackmuleticket";
 constexpr std::string_view end_mark = "endpackmuleticket";
 constexpr std::string_view used_mark = "thispackmuletickethasbeenused";
@@ -32,11 +33,10 @@ Error unusable(const std::string& cause) {
 }  // namespace
 
 std::string armour(Bytes ticket) {
-  const std::string bytes = std::string(ticket) + checksum(ticket);
-  std::string hex(bytes.size() * 2, '\0');
-  sodium_bin2hex(hex.data(), hex.size() + 1, reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());
+  const std::string digits = hex(std::string(ticket) + checksum(ticket));
   std::string text = "-----BEGIN PACKMULE TICKET-----\n";
-  for (size_t done = 0; done < hex.size(); done += line_length) text += hex.substr(done, line_length) + "\n";
+  for (size_t done = 0; done < digits.size(); done += line_length)
+    text += digits.substr(done, line_length) + "\n";
   return text + "-----END PACKMULE TICKET-----\n";
 }
 
@@ -47,20 +47,29 @@ std::string remove_armour(std::string_view text) {
     throw Error(Remedy::person, "this ticket has already been used, and a ticket works once",
                 "Nothing was changed. For another site, run at the parent: packmule invite NAME ...");
   }
-  if (begin == std::string::npos) throw unusable("this is not a ticket: it has no line BEGIN PACKMULE TICKET");
+  if (begin == std::string::npos)
+    throw unusable("this is not a ticket: it has no line BEGIN PACKMULE TICKET");
   if (begin != plain.rfind(begin_mark)) throw unusable("this holds more than one ticket");
   const size_t end = plain.find(end_mark, begin);
   if (end == std::string::npos) throw unusable("the ticket is cut short: it has no line END PACKMULE TICKET");
 
   const auto hex = std::string_view(plain).substr(0, end).substr(begin + begin_mark.size());
   std::string bytes(hex.size() / 2, '\0');
-  const int failed = sodium_hex2bin(reinterpret_cast<uint8_t*>(bytes.data()), bytes.size(), hex.data(), hex.size(),
-                                    nullptr, nullptr, nullptr);
+  const int failed = sodium_hex2bin(reinterpret_cast<uint8_t*>(bytes.data()), bytes.size(), hex.data(),
+                                    hex.size(), nullptr, nullptr, nullptr);
   std::string ticket = bytes.substr(0, bytes.size() - std::min(bytes.size(), checksum({}).size()));
-  if (failed != 0 || bytes != ticket + checksum(ticket)) throw unusable("the ticket is damaged: its checksum is wrong");
+  if (failed != 0 || bytes != ticket + checksum(ticket))
+    throw unusable("the ticket is damaged: its checksum is wrong");
   return ticket;
 }
 
-std::string used_ticket() { return "This packmule ticket has been used, and its secret erased. You may delete it.\n"; }
+bool is_ticket_file(std::string_view text) {
+  const std::string plain = letters_and_digits(text);
+  return plain.find(begin_mark) != std::string::npos || plain.starts_with(used_mark);
+}
+
+std::string used_ticket() {
+  return "This packmule ticket has been used, and its secret erased. You may delete it.\n";
+}
 
 }  // namespace packmule

@@ -7,7 +7,8 @@
 namespace packmule {
 namespace {
 
-// Above anything that the encoder makes: a full chunk, and one more row of SQLite's largest size, old and new.
+// Above anything that the encoder makes: a full chunk, and one more row of SQLite's largest size, old and
+// new.
 constexpr uint64_t largest_chunk = (uint64_t{2} << 30) + (64U << 20);
 constexpr uint64_t most_values = 1U << 20;
 
@@ -23,7 +24,8 @@ void decode_actions(ByteReader& in, size_t count, Changes& changes) {
 void check_values(const ChangeChunk& chunk) {
   for (size_t i = 0; i < chunk.changes.size(); ++i) {
     const auto usable = [](Value value) { return value.type() > Type::null; };
-    if (!std::ranges::all_of(chunk.changes.after[i].first(chunk.key_width), usable)) malformed("change: it has no key");
+    if (!std::ranges::all_of(chunk.changes.after[i].first(chunk.key_width), usable))
+      malformed("change: it has no key");
   }
 }
 
@@ -79,7 +81,8 @@ Bytes ChunkDecoder::decompress(const ChunkHeader& header, std::string stored) {
   if (header.plain_size == stored.size()) return plain_ = std::move(stored);
   if (header.plain_size > largest_chunk) malformed("chunk: it is too large");
   plain_.resize(header.plain_size);
-  const size_t size = ZSTD_decompressDCtx(context_.get(), plain_.data(), plain_.size(), stored.data(), stored.size());
+  const size_t size =
+      ZSTD_decompressDCtx(context_.get(), plain_.data(), plain_.size(), stored.data(), stored.size());
   if (size != header.plain_size) malformed("chunk: it does not decompress");
   return plain_;
 }
@@ -104,7 +107,8 @@ void ChunkDecoder::decode(const ChunkHeader& header, std::string stored, ChangeC
 TableDefinition ChunkDecoder::decode_definition(const ChunkHeader& header, std::string stored) {
   auto definition = from_bytes<TableDefinition>(decompress(header, std::move(stored)));
   const size_t sent = definition.column_ids.size();
-  if (definition.table.key_width == 0 || definition.table.key_width > sent || sent > definition.table.width()) {
+  if (definition.table.key_width == 0 || definition.table.key_width > sent ||
+      sent > definition.table.width()) {
     malformed("definition of a table");
   }
   return definition;

@@ -23,7 +23,9 @@ struct ChunkHeader {
   uint64_t plain_size = 0;
   uint64_t stored_size = 0;  ///< Equal to the plain size if compressing gained nothing.
 
-  static auto fields(auto& self) { return std::tie(self.kind, self.table, self.plain_size, self.stored_size); }
+  static auto fields(auto& self) {
+    return std::tie(self.kind, self.table, self.plain_size, self.stored_size);
+  }
 };
 
 /// Changes as they travel: only the columns that the link shares.

@@ -28,7 +28,8 @@ bool differences_are_smaller(const Numbers& numbers) {
   uint64_t difference_bits = 0;
   for (size_t i = 1; i < numbers.size(); ++i) {
     offset_bits += static_cast<uint64_t>(std::bit_width(numbers[i] - least));
-    difference_bits += static_cast<uint64_t>(std::bit_width(zigzag(static_cast<int64_t>(numbers[i] - numbers[i - 1]))));
+    difference_bits +=
+        static_cast<uint64_t>(std::bit_width(zigzag(static_cast<int64_t>(numbers[i] - numbers[i - 1]))));
   }
   return difference_bits + numbers.size() < offset_bits;
 }
@@ -208,7 +209,9 @@ void decode_column(ByteReader& in, size_t column, Rows& rows) {
   if (lead == static_cast<uint8_t>(Type::absent)) return;
   const std::string types = lead == mixed_types ? std::string(in.raw(rows.size()))
                                                 : std::string(rows.size(), static_cast<char>(lead));
-  const auto count = [&](Type type) { return static_cast<size_t>(std::ranges::count(types, static_cast<char>(type))); };
+  const auto count = [&](Type type) {
+    return static_cast<size_t>(std::ranges::count(types, static_cast<char>(type)));
+  };
   const Numbers integers = take_numbers(in, count(Type::integer));
   const Numbers reals = take_reals(in, count(Type::real));
   const auto strings = take_strings(in, count(Type::text) + count(Type::blob));

@@ -34,10 +34,12 @@ Envelope read_envelope(ByteReader& message) {
   message.raw(magic.size());
   if (const int format = message.byte(); format != message_format) {
     throw Error(Remedy::put_aside,
-                fmt::format("it is damaged, or from a newer packmule (format {}; this one reads {})", format, message_format));
+                fmt::format("it is damaged, or from a newer packmule (format {}; this one reads {})", format,
+                            message_format));
   }
   if (const uint64_t stated = message.fixed(size_bytes); stated != size) {
-    throw Error(Remedy::put_aside, fmt::format("it is damaged: it has {} bytes, and should have {}", size, stated));
+    throw Error(Remedy::put_aside,
+                fmt::format("it is damaged: it has {} bytes, and should have {}", size, stated));
   }
   try {
     return message.take<Envelope>();

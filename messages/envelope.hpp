@@ -22,13 +22,15 @@ struct Envelope {
   uint32_t channel = 0;
   uint64_t epoch = 0;
   MessageNumber number;
-  /// The start of the child's public key, or 0 if the parent has not heard from it and seals under the ticket.
+  /// The start of the child's public key, or 0 if the parent has not heard from it and seals under the
+  /// ticket.
   uint64_t holder = 0;
   /// The child's public key, until the child knows that the parent has it.
   std::optional<Key> introduction;
 
   static auto fields(auto& self) {
-    return std::tie(self.link, self.way, self.channel, self.epoch, self.number, self.holder, self.introduction);
+    return std::tie(self.link, self.way, self.channel, self.epoch, self.number, self.holder,
+                    self.introduction);
   }
 };
 

@@ -1,6 +1,6 @@
-// What a message says once it is opened. Each direction of a link is a stream of batches, and a message carries
-// any range of that stream: part of a large batch, or many small ones. Since the range and not the message is
-// what gets confirmed, what was lost can be cut again for a carrier with another size limit.
+// What a message says once it is opened. Each direction of a link is a stream of batches, and a message
+// carries any range of that stream: part of a large batch, or many small ones. Since the range and not the
+// message is what gets confirmed, what was lost can be cut again for a carrier with another size limit.
 #pragma once
 
 #include <algorithm>
@@ -51,7 +51,9 @@ struct BatchHeader {
   uint32_t origin = 0;  ///< The number of the site that wrote it, where one site wrote it all; else 0.
   uint32_t schema_version = 1;
 
-  Place place_at(uint64_t offset) const { return offset < size ? Place{id.number, offset} : Place::after(id.number); }
+  Place place_at(uint64_t offset) const {
+    return offset < size ? Place{id.number, offset} : Place::after(id.number);
+  }
   bool operator==(const BatchHeader&) const = default;
   static auto fields(auto& self) {
     return std::tie(self.id, self.previous, self.base, self.size, self.origin, self.schema_version);
@@ -69,16 +71,17 @@ struct Piece {
 
 /// How things stand at the sender. Every message has one.
 struct Receipt {
-  BatchId applied;        ///< As of the sender's last scan.
-  BatchId made;           ///< The last batch that the sender had made by then.
-  BatchNumber confirmed;  ///< How many of its batches the sender knows to be applied.
-  MessageNumber seen;     ///< The highest that has reached the sender.
+  BatchId applied;            ///< As of the sender's last scan.
+  BatchId made;               ///< The last batch that the sender had made by then.
+  BatchNumber confirmed;      ///< How many of its batches the sender knows to be applied.
+  MessageNumber seen;         ///< The highest that has reached the sender.
   std::vector<Span> missing;  ///< What the sender lacks, in order. The list may be cut short.
   std::string trouble;        ///< Why the link is held at the sender, if it is.
   uint64_t features = 0;      ///< A bit for each addition to the format that the sender can read.
 
   static auto fields(auto& self) {
-    return std::tie(self.applied, self.made, self.confirmed, self.seen, self.missing, self.trouble, self.features);
+    return std::tie(self.applied, self.made, self.confirmed, self.seen, self.missing, self.trouble,
+                    self.features);
   }
 };
 

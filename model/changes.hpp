@@ -20,7 +20,9 @@ enum class Action : uint8_t {
 constexpr bool takes_row_away(Action action) {
   return action == Action::erase || action == Action::removal || action == Action::settled_absence;
 }
-constexpr bool settles(Action action) { return action == Action::settled || action == Action::settled_absence; }
+constexpr bool settles(Action action) {
+  return action == Action::settled || action == Action::settled_absence;
+}
 
 struct Change {
   Action action;

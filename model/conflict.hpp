@@ -15,7 +15,7 @@ constexpr std::string_view update_update = "update_update";  ///< Both changed a
 constexpr std::string_view update_delete = "update_delete";  ///< The child changed what the parent deleted.
 constexpr std::string_view delete_update = "delete_update";  ///< The child deleted what the parent changed.
 constexpr std::string_view refused = "refused";              ///< The change was not the child's to make.
-constexpr std::string_view displaced = "displaced";          ///< A parent's row needed this one's unique value.
+constexpr std::string_view displaced = "displaced";  ///< A parent's row needed this one's unique value.
 }  // namespace conflict_kind
 
 /// An entry of the conflict log. It borrows all that it shows. Each row has its key, or does not exist.
@@ -30,6 +30,9 @@ struct Conflict {
   Row old;   ///< What the loser had seen.
   Row lost;  ///< What the loser wrote.
   Row kept;  ///< What stands.
+
+  /// The values that the change which lost was about.
+  Row loser() const { return exists(lost) ? lost : old; }
 };
 
 }  // namespace packmule

@@ -34,7 +34,8 @@ Bytes take_escaped(ByteReader& in, Rows& keeper) {
 }
 
 Value number(Type type, uint64_t bits) {
-  return type == Type::real ? Value::real(std::bit_cast<double>(bits)) : Value::integer(static_cast<int64_t>(bits));
+  return type == Type::real ? Value::real(std::bit_cast<double>(bits))
+                            : Value::integer(static_cast<int64_t>(bits));
 }
 
 std::string show_real(double real) {
@@ -103,7 +104,8 @@ void unpack_key_into(Rows& keys, Bytes key) {
   ByteReader in(key.substr(table_bytes));
   for (Value& value : keys.add()) {
     const auto type = in.take<Type>();
-    value = type >= Type::text ? Value::of(type, take_escaped(in, keys)) : number(type, in.fixed() ^ sign_bit);
+    value =
+        type >= Type::text ? Value::of(type, take_escaped(in, keys)) : number(type, in.fixed() ^ sign_bit);
   }
 }
 

@@ -19,8 +19,8 @@ std::vector<Value> unpack(Bytes bytes);
 /// Adds a packed row to `rows`, with copies of its bytes.
 void unpack_into(Rows& rows, Bytes bytes);
 
-/// Bytes that are equal only for the same key of the same table, and that sort by table and then as a database
-/// would sort plain keys. Work that is done in this order touches each page once.
+/// Bytes that are equal only for the same key of the same table, and that sort by table and then as a
+/// database would sort plain keys. Work that is done in this order touches each page once.
 void pack_key(TableId table, Row key, ByteWriter& out);
 TableId table_of_key(Bytes key);
 void unpack_key_into(Rows& keys, Bytes key);

@@ -41,7 +41,8 @@ class Arena {
 /// Rows of one width, with no allocation per value. Adding a row invalidates earlier `Row`s, but no `Value`.
 class Rows {
  public:
-  explicit Rows(size_t width = 1) : width_(width) {}
+  Rows() = default;
+  explicit Rows(size_t width) : width_(width) {}
 
   size_t width() const { return width_; }
   size_t size() const { return count_; }
@@ -71,7 +72,7 @@ class Rows {
   void reset(size_t width, size_t count = 0);
 
  private:
-  size_t width_;
+  size_t width_ = 1;
   size_t count_ = 0;
   std::vector<Value> values_;
   Arena arena_;

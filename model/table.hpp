@@ -58,7 +58,7 @@ struct Blueprint {
 
 /// What a child is told of a table: only the columns that it may know.
 struct TableDefinition {
-  Table table;  ///< Under the parent's id. The generated columns come last.
+  Table table;                          ///< Under the parent's id. The generated columns come last.
   std::vector<ColumnIndex> column_ids;  ///< One for each column that travels.
   Blueprint blueprint;
 

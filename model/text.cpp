@@ -1,6 +1,7 @@
 #include "model/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -26,6 +27,11 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
     joined += part;
   }
   return joined;
+}
+
+std::string hex(std::string_view bytes) {
+  const auto* first = reinterpret_cast<const uint8_t*>(bytes.data());
+  return fmt::format("{:02x}", fmt::join(first, first + bytes.size(), ""));
 }
 
 std::string counted(uint64_t count, std::string_view noun) {

@@ -11,6 +11,7 @@ namespace packmule {
 std::string lower_case(std::string_view text);
 bool same_name(std::string_view a, std::string_view b);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
+std::string hex(std::string_view bytes);
 /// "1 row", "2 rows", "2 batches".
 std::string counted(uint64_t count, std::string_view noun);
 

@@ -18,10 +18,19 @@ struct Unit {
 };
 
 // The first of each size is the one that is shown.
-constexpr std::array<Unit, 11> sizes = {{{"GB", 1'000'000'000}, {"MB", 1'000'000}, {"kB", 1000}, {"B", 1}, {"", 1},
-                                         {"k", 1000}, {"M", 1'000'000}, {"G", 1'000'000'000},
-                                         {"KiB", 1U << 10}, {"MiB", 1U << 20}, {"GiB", 1U << 30}}};
-constexpr std::array<Unit, 6> durations = {{{"d", 86400}, {"h", 3600}, {"m", 60}, {"s", 1}, {"min", 60}, {"w", 604800}}};
+constexpr std::array<Unit, 11> sizes = {{{"GB", 1'000'000'000},
+                                         {"MB", 1'000'000},
+                                         {"kB", 1000},
+                                         {"B", 1},
+                                         {"", 1},
+                                         {"k", 1000},
+                                         {"M", 1'000'000},
+                                         {"G", 1'000'000'000},
+                                         {"KiB", 1U << 10},
+                                         {"MiB", 1U << 20},
+                                         {"GiB", 1U << 30}}};
+constexpr std::array<Unit, 6> durations = {
+    {{"d", 86400}, {"h", 3600}, {"m", 60}, {"s", 1}, {"min", 60}, {"w", 604800}}};
 
 std::optional<uint64_t> parse(std::string_view typed, std::span<const Unit> units) {
   std::string text(typed);
@@ -31,7 +40,8 @@ std::optional<uint64_t> parse(std::string_view typed, std::span<const Unit> unit
   const auto [rest, failure] = std::from_chars(text.data(), end, number, std::chars_format::fixed);
   if (failure != std::errc() || !(number >= 0 && number < 1e10)) return std::nullopt;
   for (const Unit& unit : units) {
-    if (same_name(unit.name, {rest, end})) return static_cast<uint64_t>(std::round(number * static_cast<double>(unit.size)));
+    if (same_name(unit.name, {rest, end}))
+      return static_cast<uint64_t>(std::round(number * static_cast<double>(unit.size)));
   }
   return text == "0" ? std::optional<uint64_t>(0) : std::nullopt;
 }
@@ -42,27 +52,33 @@ std::string show_exactly(uint64_t amount, std::span<const Unit> units) {
 }
 
 const Unit& largest_within(uint64_t amount, std::span<const Unit> units) {
-  return *std::ranges::find_if(units, [&](const Unit& unit) { return unit.size <= std::max<uint64_t>(amount, 1); });
+  return *std::ranges::find_if(units,
+                               [&](const Unit& unit) { return unit.size <= std::max<uint64_t>(amount, 1); });
 }
 
 }  // namespace
 
 uint64_t parse_size(std::string_view text) {
   if (const auto size = parse(text, sizes)) return *size;
-  throw Error(Remedy::command_line, fmt::format("'{}' is not a size", text), "Write it as 100kB, 1MB or 64KiB.");
+  throw Error(Remedy::command_line, fmt::format("'{}' is not a size", text),
+              "Write it as 100kB, 1MB or 64KiB.");
 }
 
 Duration parse_duration(std::string_view text) {
   if (const auto seconds = parse(text, durations)) return Duration(*seconds);
-  throw Error(Remedy::command_line, fmt::format("'{}' is not a duration", text), "Write it as 90s, 15m, 12h, 30d or 2w.");
+  throw Error(Remedy::command_line, fmt::format("'{}' is not a duration", text),
+              "Write it as 90s, 15m, 12h, 30d or 2w.");
 }
 
 std::string show_setting(uint64_t size) { return show_exactly(size, sizes); }
-std::string show_setting(Duration duration) { return show_exactly(static_cast<uint64_t>(duration.count()), durations); }
+std::string show_setting(Duration duration) {
+  return show_exactly(static_cast<uint64_t>(duration.count()), durations);
+}
 
 std::string show_size(uint64_t size) {
   const Unit& unit = largest_within(size, sizes);
-  return fmt::format("{:.{}f} {}", static_cast<double>(size) / static_cast<double>(unit.size), unit.size > 1 ? 1 : 0, unit.name);
+  return fmt::format("{:.{}f} {}", static_cast<double>(size) / static_cast<double>(unit.size),
+                     unit.size > 1 ? 1 : 0, unit.name);
 }
 
 std::string show_age(Duration age) {

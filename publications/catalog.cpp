@@ -9,7 +9,8 @@ bool Share::is_whole() const {
 }
 
 Catalog::Catalog(const StoreReader& store, Database& database) : database_(database) {
-  for (Publication& publication : Publications::all(store)) publications_[lower_case(publication.name)] = publication;
+  for (Publication& publication : Publications::all(store))
+    publications_[lower_case(publication.name)] = publication;
   for (const Table& table : database.captured()) {
     tables_[table.id] = table;
     ids_[lower_case(table.name)] = table.id;
@@ -32,16 +33,22 @@ void Catalog::add_claims(const Subscription& subscription, Shares& shares) const
   for (const PublishedTable& published : publications_.at(lower_case(subscription.publication)).tables) {
     const auto id = ids_.find(lower_case(published.name));
     if (id == ids_.end()) {
-      throw Error(Remedy::person, fmt::format("{} is published, but not captured: the database was restored or replaced", published.name),
+      throw Error(Remedy::person,
+                  fmt::format("{} is published, but not captured: the database was restored or replaced",
+                              published.name),
                   "Put back the newer copy, or see docs/sqlite.md, \"Starting afresh\".");
     }
     const Table& table = tables_.at(id->second);
-    Share fresh{.table = &table, .visible = visible_columns(published, table), .direction = published.direction};
-    std::ranges::copy_if(fresh.visible, std::back_inserter(fresh.sent), [&](ColumnIndex i) { return !table.columns[i].generated; });
+    Share fresh{
+        .table = &table, .visible = visible_columns(published, table), .direction = published.direction};
+    std::ranges::copy_if(fresh.visible, std::back_inserter(fresh.sent),
+                         [&](ColumnIndex i) { return !table.columns[i].generated; });
     Share& share = shares.try_emplace(table.id, fresh).first->second;
     if (share.visible != fresh.visible || share.direction != fresh.direction) {
-      throw Error(Remedy::person, fmt::format("these publications give {} different columns or directions", table.name),
-                  "Nothing was changed. One child has one form of each table: make them agree, or choose one.");
+      throw Error(
+          Remedy::person,
+          fmt::format("these publications give {} different columns or directions", table.name),
+          "Nothing was changed. One child has one form of each table: make them agree, or choose one.");
     }
     share.claims.push_back({published.criteria, subscription.value.value_or("")});
   }

@@ -15,7 +15,8 @@ class Parser {
     std::vector<PublishedTable> tables;
     for (const auto& [key, node] : file) {
       if (!same_name(key.str(), "tables") || !node.is_table()) {
-        fault(node, fmt::format("unknown key '{}'; each table goes under a line such as [tables.orders]", key.str()));
+        fault(node, fmt::format("unknown key '{}'; each table goes under a line such as [tables.orders]",
+                                key.str()));
         continue;
       }
       for (const auto& [name, settings] : *node.as_table()) tables.push_back(table(name.str(), settings));
@@ -50,10 +51,13 @@ class Parser {
       if (!direction) fault(node, R"(direction must be "both", "down" or "up")");
       table.direction = direction.value_or(Direction::both);
     } else if (key == "columns") {
-      if (!node.is_array() || node.as_array()->empty()) return fault(node, R"(columns must be a list, such as ["id", "name"])");
+      if (!node.is_array() || node.as_array()->empty())
+        return fault(node, R"(columns must be a list, such as ["id", "name"])");
       for (const toml::node& column : *node.as_array()) table.columns.push_back(text("each column", column));
     } else {
-      fault(node, fmt::format("unknown key '{}'; this version knows where, subscribe_by, columns and direction", key));
+      fault(node,
+            fmt::format("unknown key '{}'; this version knows where, subscribe_by, columns and direction",
+                        key));
     }
   }
 
@@ -77,7 +81,8 @@ Publication parse_definition(std::string name, std::string_view text, std::vecto
   try {
     return {std::move(name), Parser(faults).tables(toml::parse(text))};
   } catch (const toml::parse_error& error) {
-    faults.push_back(fmt::format("line {}: this is not TOML in UTF-8: {}", error.source().begin.line, error.description()));
+    faults.push_back(fmt::format("line {}: this is not TOML in UTF-8: {}", error.source().begin.line,
+                                 error.description()));
     return {};
   }
 }

@@ -16,7 +16,9 @@ bool shows(const Share& share, const std::vector<std::string>& columns) {
 bool covers(const Claim& target, const Claim& from, const ForeignKey& key) {
   if (!target.criteria.where.empty() || target.value != from.value) return false;
   for (size_t i = 0; i < key.columns.size(); ++i) {
-    if (same_name(key.columns[i], from.criteria.subscribe_by) && same_name(key.target_columns[i], target.criteria.subscribe_by)) return true;
+    if (same_name(key.columns[i], from.criteria.subscribe_by) &&
+        same_name(key.target_columns[i], target.criteria.subscribe_by))
+      return true;
   }
   return false;
 }
@@ -24,13 +26,16 @@ bool covers(const Claim& target, const Claim& from, const ForeignKey& key) {
 }  // namespace
 
 bool guarantees(const Shares& shares, const Share& from, const ForeignKey& key) {
-  const auto found = std::ranges::find_if(shares, [&](const auto& each) { return same_name(each.second.table->name, key.target); });
+  const auto found = std::ranges::find_if(
+      shares, [&](const auto& each) { return same_name(each.second.table->name, key.target); });
   if (found == shares.end()) return false;
   const Share& target = found->second;
   if (!shows(from, key.columns) || !shows(target, key.target_columns)) return false;
-  if (target.direction == Direction::up) return from.direction == Direction::up;  // The child makes both itself.
+  if (target.direction == Direction::up)
+    return from.direction == Direction::up;  // The child makes both itself.
   return target.is_whole() || std::ranges::all_of(from.claims, [&](const Claim& claim) {
-           return std::ranges::any_of(target.claims, [&](const Claim& theirs) { return covers(theirs, claim, key); });
+           return std::ranges::any_of(target.claims,
+                                      [&](const Claim& theirs) { return covers(theirs, claim, key); });
          });
 }
 

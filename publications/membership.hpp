@@ -23,8 +23,8 @@ class Members {
   std::vector<size_t> starts_;
 };
 
-/// Who the rows of one table belong to. Each filter is tried once on a row, however many audiences use it, and
-/// the subscribers to a value are found by hash.
+/// Who the rows of one table belong to. Each filter is tried once on a row, however many audiences use it,
+/// and the subscribers to a value are found by hash.
 class Membership {
  public:
   Membership(Catalog& catalog, const Table& table) : catalog_(catalog), table_(table) {}

@@ -18,7 +18,8 @@ class Window {
     ByteReader in(entry);
     const auto before = in.take<Before>();
     const auto arrival = in.take<Arrival>();
-    if (is_new_row || arrival.link != stretches_.back().arrival.link) stretches_.push_back({arrival, in.rest()});
+    if (is_new_row || arrival.link != stretches_.back().arrival.link)
+      stretches_.push_back({arrival, in.rest()});
     Pending& stretch = stretches_.back();
     stretch.arrival.settle = stretch.arrival.settle || arrival.settle;
     // The first entry that is not an update tells whether the row was there.
@@ -71,7 +72,8 @@ class Window {
       const size_t end = starts_[first + row + 1];
       Row before = unpack_to(net_.was.edit(row), stretches_[starts_[first + row]].image);
       for (size_t i = starts_[first + row]; i < end; ++i) {
-        const Row after = i + 1 == end ? now[row] : unpack_to(net_.between.edit(between++), stretches_[i + 1].image);
+        const Row after =
+            i + 1 == end ? now[row] : unpack_to(net_.between.edit(between++), stretches_[i + 1].image);
         net_.all_stretches.push_back({stretches_[i].arrival, before, after});
         before = after;
       }
@@ -94,7 +96,8 @@ class Window {
 
 void Netting::add(const LogEntry& entry) {
   const Table& table = *entry.table;
-  if (last_table_ == nullptr || last_table_->id != table.id) last_table_ = &tables_.try_emplace(table.id, table).first->second;
+  if (last_table_ == nullptr || last_table_->id != table.id)
+    last_table_ = &tables_.try_emplace(table.id, table).first->second;
   key_.clear();
   value_.clear();
   ByteWriter key(key_);

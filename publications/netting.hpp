@@ -1,6 +1,6 @@
-// A row's net change is its first logged image against the row as it is now. But origins must stay apart, or a
-// child would get its own change back. So a row's history is cut into stretches of one origin, and each is netted
-// up to the first image of the next.
+// A row's net change is its first logged image against the row as it is now. But origins must stay apart, or
+// a child would get its own change back. So a row's history is cut into stretches of one origin, and each is
+// netted up to the first image of the next.
 #pragma once
 
 #include <map>

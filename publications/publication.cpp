@@ -19,7 +19,8 @@ std::optional<Direction> direction_named(std::string_view name) {
 }
 
 bool Publication::is_split() const {
-  return std::ranges::any_of(tables, [](const PublishedTable& table) { return !table.criteria.subscribe_by.empty(); });
+  return std::ranges::any_of(
+      tables, [](const PublishedTable& table) { return !table.criteria.subscribe_by.empty(); });
 }
 
 std::vector<ColumnIndex> visible_columns(const PublishedTable& published, const Table& table) {

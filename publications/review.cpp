@@ -7,12 +7,14 @@ namespace {
 
 class TableReview {
  public:
-  TableReview(PublishedTable& published, const Table& table, Database& database, std::vector<std::string>& faults)
+  TableReview(PublishedTable& published, const Table& table, Database& database,
+              std::vector<std::string>& faults)
       : published_(published), table_(table), database_(database), faults_(faults) {}
 
   uint64_t run() {
     published_.name = table_.name;
-    if (!published_.criteria.subscribe_by.empty()) name_exactly(published_.criteria.subscribe_by, "subscribe_by");
+    if (!published_.criteria.subscribe_by.empty())
+      name_exactly(published_.criteria.subscribe_by, "subscribe_by");
     for (auto& column : published_.columns) name_exactly(column, "columns");
     if (!published_.columns.empty()) check_what_is_left_out();
     uint64_t rows = 0;
@@ -40,8 +42,10 @@ class TableReview {
       if (i < table_.key_width) {
         fault(fmt::format("columns leaves out {}, which is part of the key", column.name));
       } else if (column.required && published_.direction != Direction::down) {
-        fault(fmt::format("columns leaves out {}, which is required and has no default, so no child could insert a row; "
-                          "list it, or set direction to \"down\"", column.name));
+        fault(fmt::format(
+            "columns leaves out {}, which is required and has no default, so no child could insert a row; "
+            "list it, or set direction to \"down\"",
+            column.name));
       }
     }
     attempt("columns", [&] { database_.blueprint(table_, visible, {}); });

@@ -13,7 +13,8 @@ std::optional<Owed> owed_to_child(std::span<const Stretch> history, const Relati
       continue;
     }
     const bool crossed = changed_by_others || relation.last_sent > stretch.arrival.base;
-    if (crossed || stretch.arrival.settle) return Owed{relation.belongs ? Action::settled : Action::settled_absence, {}, now};
+    if (crossed || stretch.arrival.settle)
+      return Owed{relation.belongs ? Action::settled : Action::settled_absence, {}, now};
     known = stretch.after;
     held = exists(known);
   }
@@ -41,10 +42,12 @@ void owed_to_parent(std::span<const Stretch> history, LinkId parent, std::vector
 }
 
 bool says_anything(const Owed& owed, std::span<const ColumnIndex> columns) {
-  return owed.action != Action::update || std::ranges::any_of(columns, [&](ColumnIndex i) { return owed.from[i] != owed.to[i]; });
+  return owed.action != Action::update ||
+         std::ranges::any_of(columns, [&](ColumnIndex i) { return owed.from[i] != owed.to[i]; });
 }
 
-void add_change(const Owed& owed, Row key, std::span<const ColumnIndex> columns, bool with_old_values, Changes& changes) {
+void add_change(const Owed& owed, Row key, std::span<const ColumnIndex> columns, bool with_old_values,
+                Changes& changes) {
   const auto after = changes.add(owed.action);
   const auto before = with_old_values ? changes.before.add() : std::span<Value>();
   const bool gives_new = !takes_row_away(owed.action) && owed.action != Action::ask;

@@ -1,4 +1,5 @@
-// What one row's history means for one link. These are rules 3 and 4 of docs/architecture.md, as pure functions.
+// What one row's history means for one link. These are rules 3 and 4 of docs/architecture.md, as pure
+// functions.
 #pragma once
 
 #include "publications/netting.hpp"
@@ -14,21 +15,24 @@ struct Owed {
 
 /// How a row stands toward one child.
 struct Relation {
-  LinkId link;            ///< The child's, if it may have written in this scan.
-  bool held = false;      ///< It belonged to the child at the last scan.
-  bool belongs = false;   ///< It does now.
-  BatchNumber last_sent;  ///< The last batch that named it, if the child's own changes may not have seen that.
+  LinkId link;           ///< The child's, if it may have written in this scan.
+  bool held = false;     ///< It belonged to the child at the last scan.
+  bool belongs = false;  ///< It does now.
+  BatchNumber
+      last_sent;  ///< The last batch that named it, if the child's own changes may not have seen that.
 };
 
 std::optional<Owed> owed_to_child(std::span<const Stretch> history, const Relation& relation);
 
-/// In order: the changes that were not the parent's own, and then a request to settle the row, if it needs one.
+/// In order: the changes that were not the parent's own, and then a request to settle the row, if it needs
+/// one.
 void owed_to_parent(std::span<const Stretch> history, LinkId parent, std::vector<Owed>& owed);
 
 /// Whether it tells the receiver anything, if only these columns travel.
 bool says_anything(const Owed& owed, std::span<const ColumnIndex> columns);
 
 /// Adds it as a change with these columns, which start with the key's.
-void add_change(const Owed& owed, Row key, std::span<const ColumnIndex> columns, bool with_old_values, Changes& changes);
+void add_change(const Owed& owed, Row key, std::span<const ColumnIndex> columns, bool with_old_values,
+                Changes& changes);
 
 }  // namespace packmule

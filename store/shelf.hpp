@@ -24,6 +24,7 @@ enum class ShelfName : char {
   lingering_parcels = 'G',
   carrier_memory = 'R',
   scan = 'N',
+  site_trouble = 'E',
 };
 
 inline void add_to_key(ByteWriter& key, uint64_t part) { key.fixed(part); }
@@ -56,7 +57,9 @@ struct Shelf {
     if (store.get(place) != bytes) store.put(place, bytes);
   }
   static void erase(StoreWriter& store, const auto&... key) { store.erase(store_key(name, key...)); }
-  static void erase_all(StoreWriter& store, const auto&... prefix) { store.erase_all(store_key(name, prefix...)); }
+  static void erase_all(StoreWriter& store, const auto&... prefix) {
+    store.erase_all(store_key(name, prefix...));
+  }
 
   static std::vector<T> all(const StoreReader& store, const auto&... prefix) {
     std::vector<T> records;

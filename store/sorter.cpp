@@ -82,7 +82,9 @@ class Sorter::Run {
 
   size_t lower_bound(Bytes key) const {
     const auto start = start_of(key);
-    const auto earlier = [&](const Slot& slot) { return slot.start != start ? slot.start < start : entry(slot).key < key; };
+    const auto earlier = [&](const Slot& slot) {
+      return slot.start != start ? slot.start < start : entry(slot).key < key;
+    };
     return static_cast<size_t>(std::ranges::partition_point(slots_, earlier) - slots_.begin());
   }
 

@@ -1,5 +1,6 @@
-// An external sort. Records gather in memory; each time they outgrow the budget they are sorted and written to
-// a nameless file, which is then mapped. Reading merges those runs with the last one, which stays in memory.
+// An external sort. Records gather in memory; each time they outgrow the budget they are sorted and written
+// to a nameless file, which is then mapped. Reading merges those runs with the last one, which stays in
+// memory.
 #pragma once
 
 #include <filesystem>

@@ -62,14 +62,16 @@ std::optional<Bytes> StoreReader::get(Bytes key) const {
 
 std::optional<StoreReader::Entry> StoreReader::floor(Bytes key) const {
   Cursor cursor(transaction_.get(), map_);
-  const bool any = cursor.seek(key) ? cursor.entry().key == key || cursor.move(MDB_PREV) : cursor.move(MDB_LAST);
+  const bool any =
+      cursor.seek(key) ? cursor.entry().key == key || cursor.move(MDB_PREV) : cursor.move(MDB_LAST);
   return any ? std::optional(cursor.entry()) : std::nullopt;
 }
 
 void StoreReader::walk(Bytes prefix, Bytes from, const std::function<bool(Entry)>& visit) const {
   Cursor cursor(transaction_.get(), map_);
   bool more = cursor.seek(from);
-  while (more && cursor.entry().key.starts_with(prefix) && visit(cursor.entry())) more = cursor.move(MDB_NEXT);
+  while (more && cursor.entry().key.starts_with(prefix) && visit(cursor.entry()))
+    more = cursor.move(MDB_NEXT);
 }
 
 void StoreWriter::put(Bytes key, Bytes value) {
@@ -97,6 +99,7 @@ Store::Store(const std::filesystem::path& folder) : folder_(folder) {
   check(mdb_env_create(&environment));
   environment_.reset(environment);
   check(mdb_env_set_mapsize(environment, map_size));
+  check(mdb_env_set_maxreaders(environment, 512));
   check(mdb_env_open(environment, (folder / "queue").c_str(), MDB_NOSUBDIR | MDB_NOTLS, 0600));
   check(mdb_reader_check(environment, nullptr));  // A reader that was killed would keep old pages for ever.
   const StoreReader opening(begin(MDB_RDONLY), 0);
@@ -107,6 +110,12 @@ MDB_txn* Store::begin(unsigned flags) const {
   MDB_txn* transaction = nullptr;
   check(mdb_txn_begin(environment_.get(), nullptr, flags, &transaction));
   return transaction;
+}
+
+uint64_t Store::version() const {
+  MDB_envinfo info{};
+  check(mdb_env_info(environment_.get(), &info));
+  return info.me_last_txnid;
 }
 
 StoreReader Store::read() const { return {begin(MDB_RDONLY), map_}; }

@@ -53,7 +53,8 @@ class StoreWriter : public StoreReader {
   using StoreReader::StoreReader;
 };
 
-/// Other processes may have the same store open. One process may open it only once, and share it among threads.
+/// Other processes may have the same store open. One process may open it only once, and share it among
+/// threads.
 class Store {
  public:
   /// Creates the files if they are missing, readable by their owner alone.
@@ -61,6 +62,8 @@ class Store {
 
   StoreReader read() const;
   StoreWriter write();
+  /// Changes with every commit, whoever makes it.
+  uint64_t version() const;
   /// Where work that outgrows memory may spill.
   const std::filesystem::path& folder() const { return folder_; }
 

@@ -13,6 +13,8 @@ namespace packmule {
 struct Correspondent {
   SiteName site;
   CarrierUrl url;
+
+  static auto fields(auto& self) { return std::tie(self.site, self.url); }
 };
 
 /// The transport for a folder, a file server or mail. It does no I/O, and shares nothing with other

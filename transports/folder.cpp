@@ -141,10 +141,14 @@ void FolderTransport::check() {
   list();
 }
 
-void FolderTransport::withdraw(const SiteName& to, std::string_view sender) {
+size_t FolderTransport::withdraw(const SiteName& to, std::string_view sender) {
+  size_t count = 0;
   for (const auto& path : messages_for(to)) {
-    if (same_name(sender_of(path.filename().string()), sender)) remove_file(path);
+    if (!same_name(sender_of(path.filename().string()), sender)) continue;
+    remove_file(path);
+    ++count;
   }
+  return count;
 }
 
 }  // namespace packmule

@@ -21,8 +21,8 @@ class FolderTransport final : public Transport {
   void flush() override;
   void check() override;
 
-  /// Takes back the messages that `sender` left for a site and that still lie there.
-  void withdraw(const SiteName& to, std::string_view sender);
+  /// Takes back the messages that `sender` left for a site and that still lie there. Returns how many.
+  size_t withdraw(const SiteName& to, std::string_view sender);
 
  private:
   /// The folders that hold a site's messages: its name, in any letter case.

@@ -29,6 +29,9 @@ class Transport {
   /// from it, and no two sites that write to one recipient use the same SENDER.
   virtual void send(const SiteName& to, std::string_view name, Bytes message) = 0;
 
+  /// False if a message for this site should stay in the queue for now: it is not on the line, or is behind.
+  virtual bool has_room(const SiteName& /*to*/) { return true; }
+
   /// What waits for this site, oldest first as far as the carrier can tell. A parcel waits, and is listed
   /// again, until it is discarded or put aside.
   virtual std::vector<Parcel> list() = 0;
@@ -43,9 +46,9 @@ class Transport {
   /// Keeps the parcel at the carrier, but never lists it again. Returns words for where it is now.
   virtual std::string put_aside(const Parcel& parcel) = 0;
 
-  /// The parcel is somebody else's: keeps it at the carrier untouched and, where looking at it again would be
-  /// costly, never lists it again.
-  virtual void leave(const Parcel& /*parcel*/) {}
+  /// For a parcel that is not ours. Where sites may share a box, keeps it untouched for its owner, never
+  /// lists it again, and returns true.
+  virtual bool leave(const Parcel& /*parcel*/) { return false; }
 
   /// The largest message that stays within `limit` bytes as the carrier counts them.
   virtual size_t capacity(size_t limit) const { return limit; }

@@ -10,7 +10,8 @@ Lexemes from_parentheses(Lexemes lexemes) { return lexemes.subspan(find_outside(
 
 class Cutter {
  public:
-  Cutter(const Shape& shape, const std::vector<ColumnIndex>& columns, const std::vector<ForeignKey>& foreign_keys)
+  Cutter(const Shape& shape, const std::vector<ColumnIndex>& columns,
+         const std::vector<ForeignKey>& foreign_keys)
       : foreign_keys_(foreign_keys) {
     for (const ColumnSchema& column : shape.schema.columns) {
       const auto index = shape.table.find(column.name());
@@ -20,7 +21,8 @@ class Cutter {
 
   /// The first hidden column that the text speaks of.
   std::optional<std::string> hidden_in(Lexemes lexemes) const {
-    const auto found = std::ranges::find_if(hidden_, [&](const auto& name) { return mentions(lexemes, name); });
+    const auto found =
+        std::ranges::find_if(hidden_, [&](const auto& name) { return mentions(lexemes, name); });
     return found == hidden_.end() ? std::nullopt : std::optional(*found);
   }
 
@@ -44,7 +46,8 @@ class Cutter {
     std::string text = text_of(column.name_and_type);
     for (const Clause& clause : column.clauses) {
       if (const auto input = hidden_in(from_parentheses(clause.body)); input && clause.generates()) {
-        throw Error(Remedy::person, fmt::format("{} is generated from {}, which is left out", column.name(), *input));
+        throw Error(Remedy::person,
+                    fmt::format("{} is generated from {}, which is left out", column.name(), *input));
       }
       if (keeps(clause, {column.name()})) text += " " + text_of(clause.whole);
     }
@@ -56,8 +59,9 @@ class Cutter {
       for (const Lexemes item : items_in_parentheses(clause.body)) columns.push_back(item[0].name());
     }
     const size_t references = find_outside(clause.body, "REFERENCES");
-    const bool kept = references < clause.body.size() ? is_wanted(columns, clause.body[references + 1].name())
-                                                      : clause.is("DEFAULT") || !hidden_in(from_parentheses(clause.body));
+    const bool kept = references < clause.body.size()
+                          ? is_wanted(columns, clause.body[references + 1].name())
+                          : clause.is("DEFAULT") || !hidden_in(from_parentheses(clause.body));
     dropped_any_ = dropped_any_ || !kept;
     return kept;
   }
@@ -88,8 +92,9 @@ Blueprint make_blueprint(const Shape& shape, const std::vector<ColumnIndex>& col
 
 void build(Connection& connection, const std::string& statement) {
   const auto words = lex(statement);
-  const bool creates = words.size() > 4 && words[0].is("CREATE") &&
-                       ((words[1].is("TABLE") && words[3].is("(")) || words[1].is("INDEX") || words[1].is("UNIQUE"));
+  const bool creates =
+      words.size() > 4 && words[0].is("CREATE") &&
+      ((words[1].is("TABLE") && words[3].is("(")) || words[1].is("INDEX") || words[1].is("UNIQUE"));
   if (!creates) malformed("definition of a table: it would do more than create one");
   connection.execute(statement);
 }
@@ -103,8 +108,11 @@ std::string make_loose_copy(Connection& connection, const Shape& shape, std::str
       if (clause.is("DEFAULT") || clause.generates()) items.back() += " " + text_of(clause.body);
     }
   }
-  const auto name = fmt::format("packmule_{}_{}_{}", purpose, shape.table.id.value, connection.integer("PRAGMA schema_version"));
-  const auto key = list(shape.table.key_width, ", ", [&](size_t i) { return shape.column(i) + " COLLATE " + quote(shape.key_collation(i)); });
+  const auto name = fmt::format("packmule_{}_{}_{}", purpose, shape.table.id.value,
+                                connection.integer("PRAGMA schema_version"));
+  const auto key = list(shape.table.key_width, ", ", [&](size_t i) {
+    return shape.column(i) + " COLLATE " + quote(shape.key_collation(i));
+  });
   connection.execute(fmt::format("CREATE TEMP TABLE IF NOT EXISTS {} ({})", name, join(items, ", ")));
   connection.execute(fmt::format("CREATE INDEX IF NOT EXISTS temp.{0}_key ON {0} ({1})", name, key));
   return "temp." + name;

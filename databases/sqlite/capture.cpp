@@ -19,7 +19,8 @@ uint64_t schema_version(Connection& connection) {
 
 void drop_triggers(Connection& connection, const std::string& pattern) {
   std::vector<std::string> names;
-  auto trigger = connection.query("SELECT name FROM main.sqlite_master WHERE type = 'trigger' AND name GLOB ?", pattern);
+  auto trigger =
+      connection.query("SELECT name FROM main.sqlite_master WHERE type = 'trigger' AND name GLOB ?", pattern);
   while (trigger.step()) names.push_back(trigger.text(0));
   for (const auto& name : names) connection.execute("DROP TRIGGER main." + quote(name));
 }
@@ -28,7 +29,8 @@ std::string triggers_of(TableId table) { return fmt::format("packmule_{}_*", tab
 
 Error capture_lost(const Table& table, const std::string& cause) {
   return {Remedy::person, fmt::format("changes to {} are no longer captured: {}", table.name, cause),
-          "Nothing is sent or applied while that is so. Undo a renaming; after any other change to the table, see "
+          "Nothing is sent or applied while that is so. Undo a renaming; after any other change to the "
+          "table, see "
           "docs/sqlite.md, \"Starting afresh\"."};
 }
 
@@ -72,7 +74,9 @@ void Capture::forget() {
   shapes_.clear();
 }
 
-bool Capture::is_verified() { return read_record_as<uint64_t>(connection_, version_record) == schema_version(connection_); }
+bool Capture::is_verified() {
+  return read_record_as<uint64_t>(connection_, version_record) == schema_version(connection_);
+}
 
 void Capture::keep_verified() {
   write_record(connection_, tables_record, to_bytes(list()));
@@ -97,15 +101,18 @@ void Capture::verify(Table& table) {
   std::map<std::string, std::string> present;
   bool ours_are_newest = true;
   auto trigger = connection_.query(
-      "SELECT name, sql, name GLOB ? FROM main.sqlite_master WHERE type = 'trigger' AND tbl_name = ? COLLATE NOCASE "
-      "ORDER BY rowid", triggers_of(table.id), table.name);
+      "SELECT name, sql, name GLOB ? FROM main.sqlite_master WHERE type = 'trigger' AND tbl_name = ? COLLATE "
+      "NOCASE "
+      "ORDER BY rowid",
+      triggers_of(table.id), table.name);
   while (trigger.step()) {
     if (trigger.integer(2) != 0) present.emplace(trigger.text(0), trigger.text(1));
     if (trigger.integer(2) == 0 && !present.empty()) ours_are_newest = false;
   }
   bool current = ours_are_newest;
   for (const Trigger& expected : capture_triggers(*shape)) {
-    if (!present.contains(expected.name)) throw capture_lost(table, "it was rebuilt, or its triggers were dropped");
+    if (!present.contains(expected.name))
+      throw capture_lost(table, "it was rebuilt, or its triggers were dropped");
     current = current && present[expected.name] == expected.sql;
   }
   if (!current) create_triggers(*shape);
@@ -146,7 +153,8 @@ void Capture::note_null_keys(const std::set<TableId>& tables) {
   suspects.insert(noted.begin(), noted.end());
   std::vector<TableId> guilty;
   for (const TableId table : suspects) {
-    if (const Shape* shape = find(table); shape != nullptr && has_null_key(connection_, *shape)) guilty.push_back(table);
+    if (const Shape* shape = find(table); shape != nullptr && has_null_key(connection_, *shape))
+      guilty.push_back(table);
   }
   if (guilty != noted) write_record(connection_, null_keys_record, to_bytes(guilty));
 }
@@ -155,16 +163,18 @@ std::vector<Error> Capture::null_keys() {
   std::vector<Error> errors;
   for (const TableId table : read_record_as<std::vector<TableId>>(connection_, null_keys_record)) {
     if (const Shape* shape = find(table); shape != nullptr && has_null_key(connection_, *shape)) {
-      errors.emplace_back(Remedy::person,
-                          fmt::format("{} has rows with NULL in their key, {}", shape->table.name,
-                                      shape->column_list(shape->table.key_width)),
-                          "Those rows stay here; all others travel. Give them keys, and the next pass sends them.");
+      errors.emplace_back(
+          Remedy::person,
+          fmt::format("{} has rows with NULL in their key, {}", shape->table.name,
+                      shape->column_list(shape->table.key_width)),
+          "Those rows stay here; all others travel. Give them keys, and the next pass sends them.");
     }
   }
   return errors;
 }
 
-CaptureChange::CaptureChange(Connection& connection, Capture& capture) : capture_(capture), scope_(connection, Scope::write) {
+CaptureChange::CaptureChange(Connection& connection, Capture& capture)
+    : capture_(capture), scope_(connection, Scope::write) {
   capture.verify();
 }
 
@@ -179,8 +189,10 @@ void CaptureChange::commit() {
 }
 
 bool has_null_key(Connection& connection, const Shape& shape) {
-  const auto is_null = sqlite::list(shape.table.key_width, " OR ", [&](size_t i) { return shape.column(i) + " IS NULL"; });
-  return !shape.keyed_by_rowid() && connection.any(fmt::format("SELECT 1 FROM {} WHERE {}", shape.name(), is_null));
+  const auto is_null =
+      sqlite::list(shape.table.key_width, " OR ", [&](size_t i) { return shape.column(i) + " IS NULL"; });
+  return !shape.keyed_by_rowid() &&
+         connection.any(fmt::format("SELECT 1 FROM {} WHERE {}", shape.name(), is_null));
 }
 
 void remove_all_of_ours(Connection& connection) {

@@ -31,7 +31,8 @@ void read_conflict_log(Connection& connection, const std::function<void(const Co
 
 std::vector<std::pair<std::string, uint64_t>> count_conflict_log(Connection& connection) {
   std::vector<std::pair<std::string, uint64_t>> counts;
-  for (auto row = connection.query("SELECT link, count(*) FROM packmule_conflicts GROUP BY link"); row.step();) {
+  for (auto row = connection.query("SELECT link, count(*) FROM packmule_conflicts GROUP BY link");
+       row.step();) {
     counts.emplace_back(row.text(0), row.integer(1));
   }
   return counts;
@@ -44,9 +45,10 @@ void ConflictWriter::add(const Conflict& conflict) {
   const auto columns = to_bytes(conflict.columns);
   const std::array rows = {packed(conflict.old), packed(conflict.lost), packed(conflict.kept)};
   int parameter = 0;
-  for (const Value value : {to_value(conflict.time.time_since_epoch().count()), to_value(conflict.link),
-                            to_value(conflict.table), to_value(conflict.kind), Value::blob(columns),
-                            to_value(conflict.key_width), Value::blob(rows[0]), Value::blob(rows[1]), Value::blob(rows[2])}) {
+  for (const Value value :
+       {to_value(conflict.time.time_since_epoch().count()), to_value(conflict.link), to_value(conflict.table),
+        to_value(conflict.kind), Value::blob(columns), to_value(conflict.key_width), Value::blob(rows[0]),
+        Value::blob(rows[1]), Value::blob(rows[2])}) {
     insert_.bind(++parameter, value);
   }
   insert_.run();

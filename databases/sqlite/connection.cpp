@@ -7,7 +7,8 @@ namespace packmule::sqlite {
 
 Statement::Statement(Connection& connection, std::string_view sql) : connection_(&connection) {
   sqlite3_stmt* handle = nullptr;
-  if (sqlite3_prepare_v2(connection.handle(), sql.data(), static_cast<int>(sql.size()), &handle, nullptr) != SQLITE_OK) {
+  if (sqlite3_prepare_v2(connection.handle(), sql.data(), static_cast<int>(sql.size()), &handle, nullptr) !=
+      SQLITE_OK) {
     throw connection.error();
   }
   handle_.reset(handle);
@@ -22,7 +23,8 @@ void Statement::bind_copy(int parameter, Value value, sqlite3_destructor_type ke
     case Type::integer: code = sqlite3_bind_int64(handle, parameter, value.as_integer()); break;
     case Type::real: code = sqlite3_bind_double(handle, parameter, value.as_real()); break;
     case Type::text:
-      code = sqlite3_bind_text64(handle, parameter, value.bytes().data(), value.bytes().size(), keep, SQLITE_UTF8);
+      code = sqlite3_bind_text64(handle, parameter, value.bytes().data(), value.bytes().size(), keep,
+                                 SQLITE_UTF8);
       break;
     case Type::blob:
       code = sqlite3_bind_blob64(handle, parameter, value.bytes().data(), value.bytes().size(), keep);
@@ -111,14 +113,17 @@ Error Connection::error() const {
     case SQLITE_BUSY:
     case SQLITE_LOCKED:
     case SQLITE_PROTOCOL:
-      return {Remedy::try_later, cause, "Nothing is lost. Another program is using the database: run again when it is done."};
-    case SQLITE_FULL: return {Remedy::try_later, cause, "Nothing is lost. Make room on its disk, then run again."};
+      return {Remedy::try_later, cause,
+              "Nothing is lost. Another program is using the database: run again when it is done."};
+    case SQLITE_FULL:
+      return {Remedy::try_later, cause, "Nothing is lost. Make room on its disk, then run again."};
     case SQLITE_READONLY:
     case SQLITE_PERM:
       return {Remedy::person, fmt::format("{}: the database is read-only", path_),
               "Nothing is lost. Let this user write to the file and to its folder, then run again."};
     case SQLITE_CANTOPEN:
-      return {Remedy::person, cause, "Check that the file exists, and that this user may write to it and to its folder."};
+      return {Remedy::person, cause,
+              "Check that the file exists, and that this user may write to it and to its folder."};
     case SQLITE_NOTADB: return {Remedy::person, cause, "Name a SQLite file that is not encrypted."};
     case SQLITE_ERROR:
     case SQLITE_CONSTRAINT:

@@ -16,12 +16,14 @@ bool starts_table_constraint(Lexemes item, size_t at) {
 bool starts_column_clause(Lexemes item, size_t at) {
   const auto precedes = [&](std::string_view word) { return at + 1 < item.size() && item[at + 1].is(word); };
   if (at > 0 && is_one_of(item[at - 1], {"SET", "DEFAULT", "NOT", "ALWAYS"})) {
-    // These go on: SET NULL, SET DEFAULT, DEFAULT NULL, NOT NULL, ALWAYS AS. After SET DEFAULT a clause may start.
+    // These go on: SET NULL, SET DEFAULT, DEFAULT NULL, NOT NULL, ALWAYS AS. After SET DEFAULT a clause may
+    // start.
     if (!(at > 1 && item[at - 2].is("SET") && item[at - 1].is("DEFAULT"))) return false;
   }
   if (item[at].is("NOT")) return precedes("NULL");
   if (item[at].is("GENERATED")) return precedes("ALWAYS");
-  return starts_table_constraint(item, at) || is_one_of(item[at], {"NULL", "DEFAULT", "COLLATE", "REFERENCES", "AS"});
+  return starts_table_constraint(item, at) ||
+         is_one_of(item[at], {"NULL", "DEFAULT", "COLLATE", "REFERENCES", "AS"});
 }
 
 template <class Starts>
@@ -44,7 +46,8 @@ void add_clauses(Lexemes item, size_t at, Starts starts, std::vector<Clause>& cl
 
 }  // namespace
 
-CreateTable::CreateTable(Lexemes statement) : options(statement.subspan(skip(statement, find_outside(statement, "(")))) {
+CreateTable::CreateTable(Lexemes statement)
+    : options(statement.subspan(skip(statement, find_outside(statement, "(")))) {
   for (const Lexemes item : items_in_parentheses(statement)) {
     if (starts_table_constraint(item, 0)) {
       add_clauses(item, 0, starts_table_constraint, constraints);  // They need no commas between them.

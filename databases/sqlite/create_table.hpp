@@ -7,7 +7,8 @@ namespace packmule::sqlite {
 /// One constraint, or one property of a column, with its name if it has one.
 struct Clause {
   Lexemes whole;
-  Lexemes body;  ///< From its keyword on: PRIMARY, NOT, UNIQUE, CHECK, DEFAULT, COLLATE, REFERENCES, AS, FOREIGN...
+  Lexemes body;  ///< From its keyword on: PRIMARY, NOT, UNIQUE, CHECK, DEFAULT, COLLATE, REFERENCES, AS,
+                 ///< FOREIGN...
 
   bool is(std::string_view keyword) const { return !body.empty() && body[0].is(keyword); }
   bool generates() const { return is("AS") || is("GENERATED"); }

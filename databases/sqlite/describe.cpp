@@ -33,13 +33,15 @@ std::string obstacle_in(Connection& connection, const Table& table, const TableS
 
 std::vector<std::string> list_tables(Connection& connection) {
   std::vector<std::string> names;
-  auto table = connection.query(fmt::format("SELECT name FROM pragma_table_list WHERE type <> 'view' AND {} ORDER BY name", users_tables));
+  auto table = connection.query(fmt::format(
+      "SELECT name FROM pragma_table_list WHERE type <> 'view' AND {} ORDER BY name", users_tables));
   while (table.step()) names.push_back(table.text(0));
   return names;
 }
 
 std::optional<Description> describe_table(Connection& connection, Capture& capture, std::string_view name) {
-  auto entry = connection.query(fmt::format("SELECT name, type FROM pragma_table_list(?) WHERE {}", users_tables), name);
+  auto entry = connection.query(
+      fmt::format("SELECT name, type FROM pragma_table_list(?) WHERE {}", users_tables), name);
   if (!entry.step()) return std::nullopt;
   Description description{.table = {.name = entry.text(0)}, .obstacle = obstacle_of_kind(entry.text(1))};
   if (!description.obstacle.empty()) return description;

@@ -33,8 +33,12 @@ int give_column(sqlite3_vtab_cursor* cursor, sqlite3_context* result, int column
   switch (const Value value = (*source.rows)[source.current][static_cast<size_t>(column)]; value.type()) {
     case Type::integer: sqlite3_result_int64(result, value.as_integer()); break;
     case Type::real: sqlite3_result_double(result, value.as_real()); break;
-    case Type::text: sqlite3_result_text64(result, value.bytes().data(), value.bytes().size(), SQLITE_STATIC, SQLITE_UTF8); break;
-    case Type::blob: sqlite3_result_blob64(result, value.bytes().data(), value.bytes().size(), SQLITE_STATIC); break;
+    case Type::text:
+      sqlite3_result_text64(result, value.bytes().data(), value.bytes().size(), SQLITE_STATIC, SQLITE_UTF8);
+      break;
+    case Type::blob:
+      sqlite3_result_blob64(result, value.bytes().data(), value.bytes().size(), SQLITE_STATIC);
+      break;
     default: sqlite3_result_null(result);
   }
   return SQLITE_OK;
@@ -43,7 +47,8 @@ int give_column(sqlite3_vtab_cursor* cursor, sqlite3_context* result, int column
 constexpr sqlite3_module module_of_rows = {
     .xConnect =
         [](sqlite3* connection, void* source, int, const char* const*, sqlite3_vtab** table, char**) {
-          const int code = sqlite3_declare_vtab(connection, static_cast<Source*>(source)->declaration.c_str());
+          const int code =
+              sqlite3_declare_vtab(connection, static_cast<Source*>(source)->declaration.c_str());
           if (code == SQLITE_OK) *table = new VirtualTable{{}, static_cast<Source*>(source)};
           return code;
         },
@@ -74,7 +79,10 @@ constexpr sqlite3_module module_of_rows = {
           source_of(cursor).skip_missing();
           return SQLITE_OK;
         },
-    .xEof = [](sqlite3_vtab_cursor* cursor) { return source_of(cursor).current >= source_of(cursor).rows->size() ? 1 : 0; },
+    .xEof =
+        [](sqlite3_vtab_cursor* cursor) {
+          return source_of(cursor).current >= source_of(cursor).rows->size() ? 1 : 0;
+        },
     .xColumn = give_column,
 };
 
@@ -84,7 +92,8 @@ class WhereTest {
   WhereTest(const Shape& shape, const std::string& where) : source_{stand_in_for(shape)} {
     check_where(shape, where);
     sqlite3_create_module(stage_.handle(), "packmule_rows", &module_of_rows, &source_);
-    test_.emplace(stage_, fmt::format("SELECT CASE WHEN {} THEN 1 END FROM packmule_rows AS {}", enclose(where), quote(shape.table.name)));
+    test_.emplace(stage_, fmt::format("SELECT CASE WHEN {} THEN 1 END FROM packmule_rows AS {}",
+                                      enclose(where), quote(shape.table.name)));
   }
 
   /// A row for which the WHERE fails, as on JSON that is malformed, does not pass. Else one such image in the
@@ -122,7 +131,9 @@ class SqliteFilter final : public Filter {
 
   void label(const Rows& rows, Rows& labels) override {
     labels.reset(1, rows.size());
-    const auto give_label = [&](size_t i) { labels.edit(i)[0] = by_ ? label_for(rows[i][*by_], labels) : Value::text({}); };
+    const auto give_label = [&](size_t i) {
+      labels.edit(i)[0] = by_ ? label_for(rows[i][*by_], labels) : Value::text({});
+    };
     if (where_) return where_->each_passing(rows, give_label);
     for (size_t i = 0; i < rows.size(); ++i) {
       if (exists(rows[i])) give_label(i);
@@ -144,13 +155,16 @@ class SqliteFilter final : public Filter {
   Value label_for(Value value, Rows& keeper) const {
     if (value.type() == Type::real) {
       const double real = value.as_real();
-      if (real != std::trunc(real) || std::abs(real) >= 0x1p63) return keeper.keep(Value::text(fmt::to_string(real)));
+      if (real != std::trunc(real) || std::abs(real) >= 0x1p63)
+        return keeper.keep(Value::text(fmt::to_string(real)));
       value = Value::integer(static_cast<int64_t>(real));
     }
-    if (value.type() == Type::integer) return keeper.keep(Value::text(fmt::format_int(value.as_integer()).c_str()));
+    if (value.type() == Type::integer)
+      return keeper.keep(Value::text(fmt::format_int(value.as_integer()).c_str()));
     if (value.type() != Type::text) return {};
     if (ignores_case_) return keeper.keep(Value::text(lower_case(value.bytes())));
-    return ignores_end_ ? Value::text(value.bytes().substr(0, value.bytes().find_last_not_of(' ') + 1)) : value;
+    return ignores_end_ ? Value::text(value.bytes().substr(0, value.bytes().find_last_not_of(' ') + 1))
+                        : value;
   }
 
   std::optional<WhereTest> where_;

@@ -29,48 +29,68 @@ std::optional<std::string> first_key(Connection& connection, const Shape& shape,
 }
 
 /// A row that is new, or whose reference changed, and that refers to nothing.
-std::optional<std::string> find_orphan(Connection& connection, const Shape& shape, const ForeignKey& key, int64_t start) {
+std::optional<std::string> find_orphan(Connection& connection, const Shape& shape, const ForeignKey& key,
+                                       int64_t start) {
   const auto before = logged(shape, key.columns);
-  if (!before || !connection.any("SELECT 1 FROM pragma_table_info(?, 'main')", key.target)) return std::nullopt;
+  if (!before || !connection.any("SELECT 1 FROM pragma_table_info(?, 'main')", key.target))
+    return std::nullopt;
   const size_t parts = key.columns.size();
-  const auto ours = [&](size_t i) { return "+written." + quote(key.columns[i]); };  // The target's affinity rules.
-  return first_key(connection, shape, fmt::format(
-      "SELECT {keys} FROM packmule_log AS entry CROSS JOIN {table} AS written ON {is_logged} "
-      "WHERE entry.entry > {start} AND ({inserted} OR {existed} AND ({changed})) AND {refers} "
-      "AND NOT EXISTS (SELECT 1 FROM main.{target} AS target WHERE {matches})",
-      fmt::arg("keys", list(shape.table.key_width, ", ", logged_key)), fmt::arg("table", shape.name()),
-      fmt::arg("is_logged", shape.has_key(logged_key, "written.")), fmt::arg("start", start),
-      fmt::arg("inserted", log_has(shape.table.id, Before::absent)), fmt::arg("existed", log_has(shape.table.id, Before::present)),
-      fmt::arg("changed", list(parts, " OR ", [&](size_t i) { return (*before)[i] + " IS NOT " + ours(i); })),
-      fmt::arg("refers", list(parts, " AND ", [&](size_t i) { return ours(i) + " IS NOT NULL"; })),
-      fmt::arg("target", quote(key.target)),
-      fmt::arg("matches", list(parts, " AND ", [&](size_t i) { return "target." + quote(key.target_columns[i]) + " = " + ours(i); }))));
+  const auto ours = [&](size_t i) {
+    return "+written." + quote(key.columns[i]);
+  };  // The target's affinity rules.
+  return first_key(
+      connection, shape,
+      fmt::format(
+          "SELECT {keys} FROM packmule_log AS entry CROSS JOIN {table} AS written ON {is_logged} "
+          "WHERE entry.entry > {start} AND ({inserted} OR {existed} AND ({changed})) AND {refers} "
+          "AND NOT EXISTS (SELECT 1 FROM main.{target} AS target WHERE {matches})",
+          fmt::arg("keys", list(shape.table.key_width, ", ", logged_key)), fmt::arg("table", shape.name()),
+          fmt::arg("is_logged", shape.has_key(logged_key, "written.")), fmt::arg("start", start),
+          fmt::arg("inserted", log_has(shape.table.id, Before::absent)),
+          fmt::arg("existed", log_has(shape.table.id, Before::present)),
+          fmt::arg("changed",
+                   list(parts, " OR ", [&](size_t i) { return (*before)[i] + " IS NOT " + ours(i); })),
+          fmt::arg("refers", list(parts, " AND ", [&](size_t i) { return ours(i) + " IS NOT NULL"; })),
+          fmt::arg("target", quote(key.target)), fmt::arg("matches", list(parts, " AND ", [&](size_t i) {
+                                                            return "target." + quote(key.target_columns[i]) +
+                                                                   " = " + ours(i);
+                                                          }))));
 }
 
 /// A row that is gone, or whose value changed, while `referrer` still refers to it.
-std::optional<std::string> find_missed(Connection& connection, const Shape& shape, const std::string& referrer,
-                                       const ForeignKey& key, int64_t start) {
+std::optional<std::string> find_missed(Connection& connection, const Shape& shape,
+                                       const std::string& referrer, const ForeignKey& key, int64_t start) {
   const auto before = logged(shape, key.target_columns);
   if (!before) return std::nullopt;
   const size_t parts = key.columns.size();
   const auto is_old = [&](const std::string& column, size_t i) {
-    return fmt::format("{} = {} COLLATE {}", column, (*before)[i], quote(shape.schema.find(key.target_columns[i])->collation));
+    return fmt::format("{} = {} COLLATE {}", column, (*before)[i],
+                       quote(shape.schema.find(key.target_columns[i])->collation));
   };
   // Where the referring column has no index, the join makes SQLite build one, once.
-  return first_key(connection, shape, fmt::format(
-      "SELECT {keys} FROM packmule_log AS entry CROSS JOIN main.{referrer} AS referrer ON {refers} "
-      "WHERE entry.entry > {start} AND {existed} AND NOT EXISTS (SELECT 1 FROM {table} AS target WHERE {remains})",
-      fmt::arg("keys", list(shape.table.key_width, ", ", logged_key)), fmt::arg("referrer", quote(referrer)),
-      fmt::arg("refers", list(parts, " AND ", [&](size_t i) { return is_old("referrer." + quote(key.columns[i]), i); })),
-      fmt::arg("start", start), fmt::arg("existed", log_has(shape.table.id, Before::present)), fmt::arg("table", shape.name()),
-      fmt::arg("remains", list(parts, " AND ", [&](size_t i) { return is_old("target." + quote(key.target_columns[i]), i); }))));
+  return first_key(
+      connection, shape,
+      fmt::format(
+          "SELECT {keys} FROM packmule_log AS entry CROSS JOIN main.{referrer} AS referrer ON {refers} "
+          "WHERE entry.entry > {start} AND {existed} AND NOT EXISTS (SELECT 1 FROM {table} AS target WHERE "
+          "{remains})",
+          fmt::arg("keys", list(shape.table.key_width, ", ", logged_key)),
+          fmt::arg("referrer", quote(referrer)),
+          fmt::arg("refers", list(parts, " AND ",
+                                  [&](size_t i) { return is_old("referrer." + quote(key.columns[i]), i); })),
+          fmt::arg("start", start), fmt::arg("existed", log_has(shape.table.id, Before::present)),
+          fmt::arg("table", shape.name()), fmt::arg("remains", list(parts, " AND ", [&](size_t i) {
+                                                      return is_old("target." + quote(key.target_columns[i]),
+                                                                    i);
+                                                    }))));
 }
 
 std::vector<std::string> referrers_of(Connection& connection, const std::string& table) {
   std::vector<std::string> names;
   auto referrer = connection.query(R"(
       SELECT DISTINCT m.name FROM main.sqlite_master AS m, pragma_foreign_key_list(m.name, 'main') AS k
-      WHERE m.type = 'table' AND m.sql LIKE '%references%' AND k."table" = ? COLLATE NOCASE)", table);
+      WHERE m.type = 'table' AND m.sql LIKE '%references%' AND k."table" = ? COLLATE NOCASE)",
+                                   table);
   while (referrer.step()) names.push_back(referrer.text(0));
   return names;
 }
@@ -81,7 +101,8 @@ std::optional<std::string> broken_foreign_key(Connection& connection, const Shap
   const auto& name = shape.table.name;
   for (const ForeignKey& key : read_foreign_keys(connection, name)) {
     if (const auto row = find_orphan(connection, shape, key, start)) {
-      return fmt::format("FOREIGN KEY constraint failed: {} ({}) refers to no row of {}", name, *row, key.target);
+      return fmt::format("FOREIGN KEY constraint failed: {} ({}) refers to no row of {}", name, *row,
+                         key.target);
     }
   }
   for (const auto& referrer : referrers_of(connection, name)) {

@@ -1,6 +1,6 @@
-// An apply writes with foreign keys off, because net changes come in no order that would satisfy them. The keys
-// are checked on the end state instead, and only for the rows that the apply logged: an orphan that was there
-// before is not the child's doing.
+// An apply writes with foreign keys off, because net changes come in no order that would satisfy them. The
+// keys are checked on the end state instead, and only for the rows that the apply logged: an orphan that was
+// there before is not the child's doing.
 #pragma once
 
 #include "databases/sqlite/shape.hpp"

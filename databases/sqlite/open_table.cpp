@@ -71,7 +71,8 @@ bool OpenTable::update(Row row) {
 void OpenTable::insert_all(std::span<const Row> rows) {
   while (!rows.empty()) {
     size_t count = 1;
-    while (count < std::min(rows.size(), writer_.group_size()) && Writer::same_columns(rows[0], rows[count])) ++count;
+    while (count < std::min(rows.size(), writer_.group_size()) && Writer::same_columns(rows[0], rows[count]))
+      ++count;
     if (watched_ || !writer_.insert(rows.first(count))) {
       for (const Row row : rows.first(count)) {
         if (!update(row) && !writer_.insert(row)) waiting().writer().insert(row);

@@ -9,7 +9,8 @@ namespace packmule::sqlite {
 namespace {
 
 Error misfit(const Table& table, const std::string& cause) {
-  return {Remedy::hold_link, fmt::format("the table {} here does not fit the parent's: {}", table.name, cause),
+  return {Remedy::hold_link,
+          fmt::format("the table {} here does not fit the parent's: {}", table.name, cause),
           "Make the table match, or drop it so that packmule creates it. Then run again."};
 }
 
@@ -18,11 +19,12 @@ void check_fit(const TableSchema& schema, const TableDefinition& definition) {
   for (size_t i = 0; i < definition.column_ids.size(); ++i) {
     const Column& theirs = definition.table.columns[i];
     const ColumnSchema* ours = schema.find(theirs.name);
-    if (ours == nullptr || ours->column.generated) throw misfit(definition.table, "it cannot store the column " + theirs.name);
+    if (ours == nullptr || ours->column.generated)
+      throw misfit(definition.table, "it cannot store the column " + theirs.name);
     if (!same_name(ours->column.type, theirs.type) && ours->affinity != Affinity::none &&
         ours->affinity != affinity_of(theirs.type, false)) {
-      throw misfit(definition.table, fmt::format("{} is {}, which would change values that are '{}' there", theirs.name,
-                                                 ours->column.type, theirs.type));
+      throw misfit(definition.table, fmt::format("{} is {}, which would change values that are '{}' there",
+                                                 theirs.name, ours->column.type, theirs.type));
     }
   }
 }
@@ -45,7 +47,8 @@ Table provide_table(Connection& connection, Capture& capture, const TableDefinit
   const Blueprint& blueprint = definition.blueprint;
   if (blueprint.dialect != dialect) malformed("definition of a table: it is for another kind of database");
   if (capture.table_named(theirs.name)) throw misfit(theirs, "it is published here already");
-  if (!connection.any("SELECT 1 FROM main.sqlite_master WHERE type = 'table' AND name = ? COLLATE NOCASE", theirs.name)) {
+  if (!connection.any("SELECT 1 FROM main.sqlite_master WHERE type = 'table' AND name = ? COLLATE NOCASE",
+                      theirs.name)) {
     for (const auto& statement : blueprint.before_rows) build(connection, statement);
     after_rows.insert(after_rows.end(), blueprint.after_rows.begin(), blueprint.after_rows.end());
   }
@@ -53,8 +56,9 @@ Table provide_table(Connection& connection, Capture& capture, const TableDefinit
   check_fit(schema, definition);
   const Shape shape = shape_for(schema, theirs);
   Table ours = capture.add(shape.table, true);
-  connection.execute(fmt::format("{} SELECT {}, {} FROM {}", log_insert(ours.key_width), log_code(ours.id, Before::absent),
-                                 shape.column_list(ours.key_width), shape.name()));
+  connection.execute(fmt::format("{} SELECT {}, {} FROM {}", log_insert(ours.key_width),
+                                 log_code(ours.id, Before::absent), shape.column_list(ours.key_width),
+                                 shape.name()));
   return ours;
 }
 

@@ -14,8 +14,9 @@ Reader::Reader(Connection& connection, const Shape& shape, const std::string& so
     : width_(shape.table.width()),
       key_width_(shape.table.key_width),
       walks_(shape.keyed_by_rowid() && source == shape.name()),
-      select_(connection, fmt::format("SELECT {} FROM {} WHERE {}", shape.column_list(), source,
-                                      walks_ ? shape.column(0) + " >= ?1 ORDER BY 1" : shape.has_bound_key())) {}
+      select_(connection,
+              fmt::format("SELECT {} FROM {} WHERE {}", shape.column_list(), source,
+                          walks_ ? shape.column(0) + " >= ?1 ORDER BY 1" : shape.has_bound_key())) {}
 
 bool Reader::walk_to(int64_t key) {
   const auto step = [&](int64_t from) {
@@ -64,12 +65,14 @@ void Reader::fetch(const Rows& keys, const View::Found& visit, const std::functi
   }
 }
 
-void read_whole_table(Connection& connection, const Shape& shape, const std::function<void(const Rows&)>& visit) {
+void read_whole_table(Connection& connection, const Shape& shape,
+                      const std::function<void(const Rows&)>& visit) {
   const size_t key_width = shape.table.key_width;
   auto select = connection.query(fmt::format(
       "SELECT {} FROM {} WHERE {} ORDER BY {}", shape.column_list(), shape.name(),
       list(key_width, " AND ", [&](size_t i) { return shape.column(i) + " IS NOT NULL"; }),
-      list(key_width, ", ", [&](size_t i) { return shape.column(i) + " COLLATE " + quote(shape.key_collation(i)); })));
+      list(key_width, ", ",
+           [&](size_t i) { return shape.column(i) + " COLLATE " + quote(shape.key_collation(i)); })));
   Rows rows(shape.table.width());
   while (select.step()) {
     select.copy_to(rows, rows.add());

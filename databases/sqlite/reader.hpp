@@ -32,6 +32,7 @@ class Reader {
   std::optional<Stretch> known_;
 };
 
-void read_whole_table(Connection& connection, const Shape& shape, const std::function<void(const Rows&)>& visit);
+void read_whole_table(Connection& connection, const Shape& shape,
+                      const std::function<void(const Rows&)>& visit);
 
 }  // namespace packmule::sqlite

@@ -8,8 +8,8 @@ namespace {
 
 std::string collation_of(Connection& connection, const std::string& table, const std::string& column) {
   const char* collation = nullptr;
-  if (sqlite3_table_column_metadata(connection.handle(), "main", table.c_str(), column.c_str(), nullptr, &collation,
-                                    nullptr, nullptr, nullptr) != SQLITE_OK) {
+  if (sqlite3_table_column_metadata(connection.handle(), "main", table.c_str(), column.c_str(), nullptr,
+                                    &collation, nullptr, nullptr, nullptr) != SQLITE_OK) {
     throw connection.error();
   }
   return collation;
@@ -19,13 +19,15 @@ std::string collation_of(Connection& connection, const std::string& table, const
 std::vector<std::string> read_columns(Connection& connection, bool strict, TableSchema& schema) {
   std::vector<std::string> key;
   auto row = connection.query(
-      R"(SELECT name, type, "notnull", dflt_value, pk, hidden FROM pragma_table_xinfo(?, 'main'))", schema.name);
+      R"(SELECT name, type, "notnull", dflt_value, pk, hidden FROM pragma_table_xinfo(?, 'main'))",
+      schema.name);
   while (row.step()) {
-    ColumnSchema column{.column = {.name = row.text(0), .type = row.text(1), .generated = row.integer(5) != 0},
-                        .affinity = affinity_of(row.text(1), strict),
-                        .collation = collation_of(connection, schema.name, row.text(0)),
-                        .default_value = row.text(3),
-                        .not_null = row.integer(2) != 0};
+    ColumnSchema column{
+        .column = {.name = row.text(0), .type = row.text(1), .generated = row.integer(5) != 0},
+        .affinity = affinity_of(row.text(1), strict),
+        .collation = collation_of(connection, schema.name, row.text(0)),
+        .default_value = row.text(3),
+        .not_null = row.integer(2) != 0};
     const bool has_default = !column.default_value.empty() && !same_name(column.default_value, "NULL");
     column.column.required = column.not_null && !has_default && !column.column.generated;
     if (row.integer(4) != 0) key.push_back(column.name());
@@ -48,7 +50,8 @@ UniqueIndex read_unique_index(Connection& connection, const std::string& name, c
     const bool is_expression = term.integer(0) < 0;
     index.terms.push_back(
         {.column = term.text(1),
-         .sql = is_expression ? "(" + text_of(without_order(written_terms.at(index.terms.size()))) + ")" : quote(term.text(1)),
+         .sql = is_expression ? "(" + text_of(without_order(written_terms.at(index.terms.size()))) + ")"
+                              : quote(term.text(1)),
          .collation = term.text(2)});
   }
   if (const size_t where = find_outside(lexemes, "WHERE"); where < lexemes.size()) {
@@ -63,7 +66,8 @@ void read_indexes(Connection& connection, TableSchema& schema) {
       FROM (SELECT name, sql, rowid AS made FROM main.sqlite_master WHERE type = 'index' AND tbl_name = ?1 COLLATE NOCASE) m
       JOIN pragma_index_list(?1, 'main') i USING (name)
       UNION SELECT name, 1, 1, NULL FROM pragma_index_list(?1, 'main') WHERE origin = 'pk'
-      ORDER BY 3 DESC, 1)", schema.name);
+      ORDER BY 3 DESC, 1)",
+                                schema.name);
   while (index.step()) {
     const bool unique = index.integer(1) != 0;
     if (!index.text(3).empty()) schema.indexes.push_back({index.text(3), unique});
@@ -84,7 +88,8 @@ std::vector<std::string> primary_key_of(Connection& connection, const std::strin
 
 std::string ColumnSchema::declaration() const {
   constexpr std::array types = {"BLOB", "TEXT", "NUMERIC", "REAL"};
-  return fmt::format("{} {} COLLATE {}", quote(name()), types.at(static_cast<size_t>(affinity)), quote(collation));
+  return fmt::format("{} {} COLLATE {}", quote(name()), types.at(static_cast<size_t>(affinity)),
+                     quote(collation));
 }
 
 bool UniqueIndex::is_plain() const {
@@ -92,7 +97,8 @@ bool UniqueIndex::is_plain() const {
 }
 
 const ColumnSchema* TableSchema::find(std::string_view column) const {
-  const auto found = std::ranges::find_if(columns, [&](const auto& each) { return same_name(each.name(), column); });
+  const auto found =
+      std::ranges::find_if(columns, [&](const auto& each) { return same_name(each.name(), column); });
   return found == columns.end() ? nullptr : &*found;
 }
 
@@ -119,7 +125,8 @@ TableSchema read_schema(Connection& connection, const std::string& table) {
   // The one primary key that needs no index is the rowid under another name.
   if (!key.empty() && std::ranges::none_of(schema.uniques, &UniqueIndex::primary)) {
     schema.rowid_alias = key[0];
-    schema.uniques.insert(schema.uniques.begin(), {.terms = {{key[0], quote(key[0]), "BINARY"}}, .primary = true});
+    schema.uniques.insert(schema.uniques.begin(),
+                          {.terms = {{key[0], quote(key[0]), "BINARY"}}, .primary = true});
   } else if (!has_option("WITHOUT")) {
     for (const char* name : {"oid", "_rowid_", "rowid"}) {
       if (schema.find(name) == nullptr) schema.hidden_rowid = name;

@@ -47,8 +47,8 @@ struct TableSchema {
   std::string name;
   std::string sql;
   std::vector<ColumnSchema> columns;
-  std::string rowid_alias;   ///< The INTEGER PRIMARY KEY, if there is one.
-  std::string hidden_rowid;  ///< Else a name for the rowid, if there is one.
+  std::string rowid_alias;           ///< The INTEGER PRIMARY KEY, if there is one.
+  std::string hidden_rowid;          ///< Else a name for the rowid, if there is one.
   std::vector<UniqueIndex> uniques;  ///< The rowid's alias counts as one.
   std::vector<IndexText> indexes;    ///< Those that were created by statements of their own.
 

@@ -7,8 +7,11 @@ namespace packmule::sqlite {
 namespace {
 
 bool is_key_of(const UniqueIndex& index, const Table& table) {
-  const auto in_key = [&](const IndexTerm& term) { return table.find(term.column).value_or(table.key_width) < table.key_width; };
-  return index.is_plain() && index.terms.size() == table.key_width && std::ranges::all_of(index.terms, in_key);
+  const auto in_key = [&](const IndexTerm& term) {
+    return table.find(term.column).value_or(table.key_width) < table.key_width;
+  };
+  return index.is_plain() && index.terms.size() == table.key_width &&
+         std::ranges::all_of(index.terms, in_key);
 }
 
 }  // namespace
@@ -16,12 +19,15 @@ bool is_key_of(const UniqueIndex& index, const Table& table) {
 Shape::Shape(Table captured, TableSchema live) : table(std::move(captured)), schema(std::move(live)) {
   for (const Column& column : table.columns) {
     const ColumnSchema* found = schema.find(column.name);
-    if (found == nullptr) throw Error(Remedy::person, fmt::format("{} has no column {}", table.name, column.name));
+    if (found == nullptr)
+      throw Error(Remedy::person, fmt::format("{} has no column {}", table.name, column.name));
     columns.push_back(*found);
   }
-  const auto key = std::ranges::find_if(schema.uniques, [&](const auto& index) { return is_key_of(index, table); });
+  const auto key =
+      std::ranges::find_if(schema.uniques, [&](const auto& index) { return is_key_of(index, table); });
   if (key == schema.uniques.end()) {
-    throw Error(Remedy::person, fmt::format("{} has no primary key or unique index on {}", table.name, column_list(table.key_width)));
+    throw Error(Remedy::person, fmt::format("{} has no primary key or unique index on {}", table.name,
+                                            column_list(table.key_width)));
   }
   key_index = *key;
 }
@@ -37,16 +43,21 @@ std::string Shape::column_list(size_t count, std::string_view prefix) const {
 bool Shape::keyed_by_rowid() const { return key_index.primary && !schema.rowid_alias.empty(); }
 
 const std::string& Shape::key_collation(size_t index) const {
-  const auto names_it = [&](const IndexTerm& term) { return same_name(term.column, table.columns[index].name); };
+  const auto names_it = [&](const IndexTerm& term) {
+    return same_name(term.column, table.columns[index].name);
+  };
   return std::ranges::find_if(key_index.terms, names_it)->collation;
 }
 
-std::string Shape::has_key(const std::function<std::string(size_t)>& key_part, std::string_view prefix) const {
+std::string Shape::has_key(const std::function<std::string(size_t)>& key_part,
+                           std::string_view prefix) const {
   return list(table.key_width, " AND ", [&](size_t i) {
     const auto own = std::string(prefix) + column(i);
     auto test = fmt::format("{} = {} COLLATE {}", own, key_part(i), quote(key_collation(i)));
-    if (!same_name(key_collation(i), "BINARY")) test += fmt::format(" AND {} = {} COLLATE BINARY", own, key_part(i));
-    if (columns[i].affinity == Affinity::none) test += fmt::format(" AND typeof({}) = typeof({})", own, key_part(i));
+    if (!same_name(key_collation(i), "BINARY"))
+      test += fmt::format(" AND {} = {} COLLATE BINARY", own, key_part(i));
+    if (columns[i].affinity == Affinity::none)
+      test += fmt::format(" AND typeof({}) = typeof({})", own, key_part(i));
     return test;
   });
 }
@@ -62,7 +73,8 @@ std::string_view Shape::abort_on_conflict() const {
 }
 
 std::vector<std::string> Shape::inputs_of(const UniqueIndex& index) const {
-  const auto text = list(index.terms.size(), " + ", [&](size_t i) { return index.terms[i].sql; }) + " + " + index.where;
+  const auto text =
+      list(index.terms.size(), " + ", [&](size_t i) { return index.terms[i].sql; }) + " + " + index.where;
   const auto lexemes = lex(text);
   std::vector<std::string> inputs;
   for (const ColumnSchema& column : schema.columns) {
@@ -73,9 +85,11 @@ std::vector<std::string> Shape::inputs_of(const UniqueIndex& index) const {
 
 std::string Shape::collides(const UniqueIndex& index, const ValueOf& other) const {
   const auto inputs = inputs_of(index);
-  const auto other_row = list(inputs.size(), ", ", [&](size_t i) { return other(inputs[i]) + " AS " + quote(inputs[i]); });
+  const auto other_row =
+      list(inputs.size(), ", ", [&](size_t i) { return other(inputs[i]) + " AS " + quote(inputs[i]); });
   const auto of_other = [&](const std::string& expression) {
-    return fmt::format("(SELECT {} FROM (SELECT {}) AS {})", expression, inputs.empty() ? "1" : other_row, quote(table.name));
+    return fmt::format("(SELECT {} FROM (SELECT {}) AS {})", expression, inputs.empty() ? "1" : other_row,
+                       quote(table.name));
   };
   // A row outside a partial index collides with nothing, and its terms may not even be computable.
   const auto if_indexed = [&](const std::string& sql) {
@@ -111,7 +125,8 @@ Table lay_out(const TableSchema& schema, const std::vector<std::string>& key) {
   }
   for (const bool generated : {false, true}) {
     for (const ColumnSchema& column : schema.columns) {
-      if (column.column.generated == generated && !table.find(column.name())) table.columns.push_back(column.column);
+      if (column.column.generated == generated && !table.find(column.name()))
+        table.columns.push_back(column.column);
     }
   }
   return table;

@@ -28,7 +28,8 @@ struct Shape {
   bool keyed_by_rowid() const;
   const std::string& key_collation(size_t index) const;
 
-  /// True for the row whose key has the very bytes and types that `key_part` gives, and able to use the index.
+  /// True for the row whose key has the very bytes and types that `key_part` gives, and able to use the
+  /// index.
   std::string has_key(const std::function<std::string(size_t)>& key_part, std::string_view prefix = "") const;
   /// The same, for the first parameters.
   std::string has_bound_key() const;

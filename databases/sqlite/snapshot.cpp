@@ -10,11 +10,17 @@ namespace {
 class SqliteSnapshot final : public Snapshot {
  public:
   SqliteSnapshot(Connection& connection, Capture& capture, Scope scope, Token last_scan)
-      : connection_(connection), capture_(capture), scope_(std::move(scope)), log_(connection, capture, last_scan), end_(log_.end()) {}
+      : connection_(connection),
+        capture_(capture),
+        scope_(std::move(scope)),
+        log_(connection, capture, last_scan),
+        end_(log_.end()) {}
 
   bool has_changes() override { return end_ > log_.start(); }
 
-  void read_log(const std::function<void(const LogEntry&)>& visit) override { null_keys_.merge(log_.read(visit)); }
+  void read_log(const std::function<void(const LogEntry&)>& visit) override {
+    null_keys_.merge(log_.read(visit));
+  }
 
   void fetch(const Table& table, const Rows& keys, const Found& visit) override {
     const Shape& shape = *capture_.find(table.id);

@@ -28,7 +28,8 @@ size_t length_of_gap(std::string_view sql) {
 
 size_t length_of_lexeme(std::string_view sql) {
   const char closing = closing_quote(sql[0]);
-  if (closing == '\0') return std::max<size_t>(1, static_cast<size_t>(std::ranges::find_if_not(sql, is_in_word) - sql.begin()));
+  if (closing == '\0')
+    return std::max<size_t>(1, static_cast<size_t>(std::ranges::find_if_not(sql, is_in_word) - sql.begin()));
   size_t length = 0;
   do {  // A quote that is doubled stands for itself.
     length = length_through(sql, {&closing, 1}, length + 1);
@@ -96,8 +97,10 @@ std::vector<Lexemes> items_in_parentheses(Lexemes lexemes) {
 
 bool mentions(Lexemes expression, std::string_view column) {
   for (size_t i = 0; i < expression.size(); ++i) {
-    const bool qualifies_or_calls = i + 1 < expression.size() && (expression[i + 1].is("(") || expression[i + 1].is("."));
-    if (!qualifies_or_calls && !expression[i].is_string() && same_name(expression[i].name(), column)) return true;
+    const bool qualifies_or_calls =
+        i + 1 < expression.size() && (expression[i + 1].is("(") || expression[i + 1].is("."));
+    if (!qualifies_or_calls && !expression[i].is_string() && same_name(expression[i].name(), column))
+      return true;
   }
   return false;
 }

@@ -1,5 +1,5 @@
-// Just enough of SQLite's grammar to quote names, and to take apart the statements in sqlite_master. SQLite has
-// accepted those already, and offers no other way to their expressions.
+// Just enough of SQLite's grammar to quote names, and to take apart the statements in sqlite_master. SQLite
+// has accepted those already, and offers no other way to their expressions.
 #pragma once
 
 #include <span>

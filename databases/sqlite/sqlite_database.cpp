@@ -1,6 +1,7 @@
 #include "databases/sqlite/sqlite_database.hpp"
 
 #include <filesystem>
+#include <utility>
 
 #include "databases/sqlite/blueprint.hpp"
 #include "databases/sqlite/conflict_log.hpp"
@@ -26,7 +27,8 @@ class SqliteDatabase final : public Database {
     connection_.configure(SQLITE_DBCONFIG_ENABLE_TRIGGER, false);
     connection_.configure(SQLITE_DBCONFIG_ENABLE_FKEY, false);
     if (is_new) connection_.execute("PRAGMA journal_mode = WAL");
-    // With a rollback journal, only EXTRA makes a commit outlast a power cut. In WAL mode it is the same as FULL.
+    // With a rollback journal, only EXTRA makes a commit outlast a power cut. In WAL mode it is the same as
+    // FULL.
     connection_.execute("PRAGMA synchronous = EXTRA");
     connection_.execute("PRAGMA cache_size = -131072");
   }
@@ -35,7 +37,8 @@ class SqliteDatabase final : public Database {
     if (!is_installed()) return std::nullopt;
     if (const auto format = read_record_as<uint64_t>(connection_, format_record); format != tables_format) {
       throw Error(Remedy::person,
-                  fmt::format("{}: packmule's tables there have format {}, and this version knows {}", connection_.path(), format, tables_format),
+                  fmt::format("{}: packmule's tables there have format {}, and this version knows {}",
+                              connection_.path(), format, tables_format),
                   "Nothing was changed. Install a newer packmule.");
     }
     return read_record_as<Owner>(connection_, owner_record);
@@ -67,12 +70,16 @@ class SqliteDatabase final : public Database {
   }
 
   bool holds_rows(std::string_view table) override {
-    return connection_.any("SELECT 1 FROM pragma_table_info(?, 'main')", table) && connection_.any("SELECT 1 FROM main." + quote(table));
+    return connection_.any("SELECT 1 FROM pragma_table_info(?, 'main')", table) &&
+           connection_.any("SELECT 1 FROM main." + quote(table));
   }
 
-  std::vector<ForeignKey> foreign_keys(const Table& table) override { return read_foreign_keys(connection_, table.name); }
+  std::vector<ForeignKey> foreign_keys(const Table& table) override {
+    return read_foreign_keys(connection_, table.name);
+  }
 
-  Blueprint blueprint(const Table& table, const std::vector<ColumnIndex>& columns, const std::vector<ForeignKey>& foreign_keys) override {
+  Blueprint blueprint(const Table& table, const std::vector<ColumnIndex>& columns,
+                      const std::vector<ForeignKey>& foreign_keys) override {
     return make_blueprint(shape_of(table), columns, foreign_keys);
   }
 
@@ -81,7 +88,8 @@ class SqliteDatabase final : public Database {
   }
 
   uint64_t count(const Table& table, const std::string& where) override {
-    const auto sql = fmt::format("SELECT count(*) FROM main.{}{}", quote(table.name), where.empty() ? "" : " WHERE " + enclose(where));
+    const auto sql = fmt::format("SELECT count(*) FROM main.{}{}", quote(table.name),
+                                 where.empty() ? "" : " WHERE " + enclose(where));
     return static_cast<uint64_t>(connection_.integer(sql));
   }
 
@@ -101,18 +109,31 @@ class SqliteDatabase final : public Database {
     return capture_.tables();
   }
 
-  std::unique_ptr<Snapshot> snapshot(Token last_scan) override { return open_snapshot(connection_, capture_, last_scan); }
-  std::unique_ptr<Transaction> begin(Token last_scan) override { return open_transaction(connection_, capture_, last_scan); }
+  bool has_new_commits() override {
+    const int64_t version = connection_.integer("PRAGMA data_version");
+    return std::exchange(data_version_, version) != version;
+  }
+
+  std::unique_ptr<Snapshot> snapshot(Token last_scan) override {
+    return open_snapshot(connection_, capture_, last_scan);
+  }
+  std::unique_ptr<Transaction> begin(Token last_scan) override {
+    return open_transaction(connection_, capture_, last_scan);
+  }
   void trim(Token last_scan) override { trim_log(connection_, last_scan); }
 
-  void read_conflicts(const std::function<void(const Conflict&)>& visit) override { read_conflict_log(connection_, visit); }
-  std::vector<std::pair<std::string, uint64_t>> count_conflicts() override { return count_conflict_log(connection_); }
+  void read_conflicts(const std::function<void(const Conflict&)>& visit) override {
+    read_conflict_log(connection_, visit);
+  }
+  std::vector<std::pair<std::string, uint64_t>> count_conflicts() override {
+    return count_conflict_log(connection_);
+  }
 
   std::vector<Error> troubles() override { return capture_.null_keys(); }
 
   void check() override {
     const Scope trial(connection_, Scope::write);
-    write_record(connection_, "trial", {});
+    connection_.execute("CREATE TABLE main.packmule_trial (x)");
   }
 
  private:
@@ -125,6 +146,7 @@ class SqliteDatabase final : public Database {
 
   Connection connection_;
   Capture capture_{connection_};
+  int64_t data_version_ = -1;
 };
 
 }  // namespace

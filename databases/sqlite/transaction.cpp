@@ -15,11 +15,16 @@ namespace {
 class SqliteTransaction final : public Transaction {
  public:
   SqliteTransaction(Connection& connection, Capture& capture, Token last_scan)
-      : connection_(connection), capture_(capture), change_(connection, capture), log_(connection, capture, last_scan),
+      : connection_(connection),
+        capture_(capture),
+        change_(connection, capture),
+        log_(connection, capture, last_scan),
         end_of_others_(log_.end()) {}
 
   void read_log(const std::function<void(const LogEntry&)>& visit) override { log_.read(visit); }
-  void fetch(const Table& table, const Rows& keys, const Found& visit) override { open(table).fetch(keys, visit); }
+  void fetch(const Table& table, const Rows& keys, const Found& visit) override {
+    open(table).fetch(keys, visit);
+  }
   std::optional<std::string> record(std::string_view name) override { return read_record(connection_, name); }
 
   Table provide(const TableDefinition& definition) override {
@@ -40,7 +45,8 @@ class SqliteTransaction final : public Transaction {
 
   std::optional<std::string> broken_foreign_key() override {
     for (const auto& [id, table] : tables_) {
-      if (auto broken = sqlite::broken_foreign_key(connection_, *capture_.find(id), end_of_others_)) return broken;
+      if (auto broken = sqlite::broken_foreign_key(connection_, *capture_.find(id), end_of_others_))
+        return broken;
     }
     return std::nullopt;
   }

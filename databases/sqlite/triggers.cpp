@@ -16,28 +16,33 @@ class TriggerWriter {
   std::vector<Trigger> all() const {
     const size_t width = shape_.table.width();
     const auto new_key = log_row(Before::absent, key_width_, "NEW.");
-    const auto old_key_goes = fmt::format("{} SELECT {}, {} WHERE {};", log_insert(width), code(Before::present),
-                                          shape_.column_list(width, "OLD."), key_changes());
+    const auto old_key_goes =
+        fmt::format("{} SELECT {}, {} WHERE {};", log_insert(width), code(Before::present),
+                    shape_.column_list(width, "OLD."), key_changes());
     return {
         make("before_insert", "BEFORE INSERT", "", log_collisions(false)),
         make("after_insert", "AFTER INSERT", "", new_key),
         make("before_update", "BEFORE UPDATE", "", log_row(Before::updated, width, "OLD.")),
-        make("before_move", "BEFORE UPDATE" + of_inputs(shape_.schema.uniques), "", old_key_goes + log_collisions(true)),
+        make("before_move", "BEFORE UPDATE" + of_inputs(shape_.schema.uniques), "",
+             old_key_goes + log_collisions(true)),
         make("after_move", "AFTER UPDATE" + of_inputs({shape_.key_index}), " WHEN " + key_changes(), new_key),
         make("before_delete", "BEFORE DELETE", "", log_row(Before::present, width, "OLD.")),
     };
   }
 
  private:
-  Trigger make(std::string_view role, const std::string& event, const std::string& when, const std::string& body) const {
+  Trigger make(std::string_view role, const std::string& event, const std::string& when,
+               const std::string& body) const {
     auto name = fmt::format("packmule_{}_{}", shape_.table.id.value, role);
-    return {name, fmt::format("CREATE TRIGGER {} {} ON {}{} BEGIN {} END", name, event, quote(shape_.table.name), when, body)};
+    return {name, fmt::format("CREATE TRIGGER {} {} ON {}{} BEGIN {} END", name, event,
+                              quote(shape_.table.name), when, body)};
   }
 
   int64_t code(Before before) const { return log_code(shape_.table.id, before); }
 
   std::string log_row(Before before, size_t width, std::string_view row) const {
-    return fmt::format("{} VALUES ({}, {});", log_insert(width), code(before), shape_.column_list(width, row));
+    return fmt::format("{} VALUES ({}, {});", log_insert(width), code(before),
+                       shape_.column_list(width, row));
   }
 
   std::string key_changes() const {
@@ -49,11 +54,15 @@ class TriggerWriter {
   }
 
   bool depends_on_generated(const std::vector<UniqueIndex>& indexes) const {
-    const auto generated = [&](const std::string& name) { return shape_.schema.find(name)->column.generated; };
-    return std::ranges::any_of(indexes, [&](const auto& index) { return std::ranges::any_of(shape_.inputs_of(index), generated); });
+    const auto generated = [&](const std::string& name) {
+      return shape_.schema.find(name)->column.generated;
+    };
+    return std::ranges::any_of(
+        indexes, [&](const auto& index) { return std::ranges::any_of(shape_.inputs_of(index), generated); });
   }
 
-  /// Limits a trigger to the statements that can move a row in these indexes, so that others pay nothing for it.
+  /// Limits a trigger to the statements that can move a row in these indexes, so that others pay nothing for
+  /// it.
   std::string of_inputs(const std::vector<UniqueIndex>& indexes) const {
     if (depends_on_generated(indexes)) return "";
     std::set<std::string> names = {"rowid", "_rowid_", "oid"};
@@ -68,7 +77,8 @@ class TriggerWriter {
     const ColumnSchema& column = *shape_.schema.find(name);
     if (!column.not_null || column.default_value.empty()) return "NEW." + quote(name);
     const auto written = lex(column.default_value);
-    const bool is_bare_word = written.size() == 1 && written[0].text[0] > '9';  // DEFAULT x means the text 'x'.
+    const bool is_bare_word =
+        written.size() == 1 && written[0].text[0] > '9';  // DEFAULT x means the text 'x'.
     if (is_bare_word || column.default_value.starts_with('"')) return "NEW." + quote(name);
     return fmt::format("coalesce(NEW.{}, ({}\n))", quote(name), column.default_value);
   }
@@ -78,7 +88,8 @@ class TriggerWriter {
     for (const UniqueIndex& index : shape_.schema.uniques) {
       tests.push_back(shape_.collides(index, [&](const std::string& name) { return new_value(name); }));
     }
-    if (const auto& rowid = shape_.schema.hidden_rowid; !rowid.empty()) tests.push_back(rowid + " = NEW." + rowid);
+    if (const auto& rowid = shape_.schema.hidden_rowid; !rowid.empty())
+      tests.push_back(rowid + " = NEW." + rowid);
 
     const auto itself = shape_.has_key([&](size_t i) { return "OLD." + shape_.column(i); });
     std::string body;
@@ -87,8 +98,9 @@ class TriggerWriter {
       body = fmt::format(" SELECT {};", shape_.column_list(shape_.table.width(), "NEW."));
     }
     for (const auto& test : tests) {
-      body += fmt::format(" {} SELECT {}, {} FROM {} WHERE {}{};", log_insert(shape_.table.width()), code(Before::present),
-                          shape_.column_list(), quote(shape_.table.name), test, updating ? " AND (" + itself + ") IS NOT 1" : "");
+      body += fmt::format(" {} SELECT {}, {} FROM {} WHERE {}{};", log_insert(shape_.table.width()),
+                          code(Before::present), shape_.column_list(), quote(shape_.table.name), test,
+                          updating ? " AND (" + itself + ") IS NOT 1" : "");
     }
     return body;
   }
@@ -103,7 +115,8 @@ std::vector<Trigger> capture_triggers(const Shape& shape) { return TriggerWriter
 
 void rehearse_triggers(const Shape& shape) {
   Connection stage(":memory:", true, {});
-  stage.execute(fmt::format("CREATE TABLE packmule_log (what, {})", list(shape.table.width(), ", ", log_column)));
+  stage.execute(
+      fmt::format("CREATE TABLE packmule_log (what, {})", list(shape.table.width(), ", ", log_column)));
   stage.execute(shape.schema.sql);
   for (const IndexText& index : shape.schema.indexes) stage.execute(index.sql);
   for (const Trigger& trigger : capture_triggers(shape)) stage.execute(trigger.sql);

@@ -11,13 +11,17 @@ constexpr int own_columns = 4;
 int64_t last_entry_of(Connection& connection, Token token) {
   auto row = connection.query("SELECT last_entry FROM packmule_tokens WHERE token = ?", token.value);
   if (row.step()) return row.integer(0);
-  throw Error(Remedy::person,
-              fmt::format("{} is out of step with the site's folder: one of them was restored or replaced", connection.path()),
-              "Nothing is sent or applied while they disagree. Put back the newer copy, or see docs/sqlite.md, "
-              "\"Starting afresh\".");
+  throw Error(
+      Remedy::person,
+      fmt::format("{} is out of step with the site's folder: one of them was restored or replaced",
+                  connection.path()),
+      "Nothing is sent or applied while they disagree. Put back the newer copy, or see docs/sqlite.md, "
+      "\"Starting afresh\".");
 }
 
-int64_t last_entry(Connection& connection) { return connection.integer("SELECT max(entry) FROM packmule_log"); }
+int64_t last_entry(Connection& connection) {
+  return connection.integer("SELECT max(entry) FROM packmule_log");
+}
 
 void read_image(const Statement& entry, const Shape& shape, std::vector<Value>& image) {
   for (size_t i = 0; i < image.size(); ++i) {
@@ -48,7 +52,8 @@ void create_log(Connection& connection, Token first) {
 }
 
 void widen_log(Connection& connection, size_t width) {
-  const int64_t present = connection.integer("SELECT count(*) FROM pragma_table_info('packmule_log')") - own_columns;
+  const int64_t present =
+      connection.integer("SELECT count(*) FROM pragma_table_info('packmule_log')") - own_columns;
   for (auto next = static_cast<size_t>(present); next < width; ++next) {
     connection.execute("ALTER TABLE packmule_log ADD COLUMN " + log_column(next));
   }
@@ -63,7 +68,8 @@ std::set<TableId> UndoLog::read(const std::function<void(const LogEntry&)>& visi
   std::set<TableId> with_null_keys;
   std::vector<Value> image;
   const Shape* shape = nullptr;
-  for (auto row = connection_.query("SELECT * FROM packmule_log WHERE entry > ? ORDER BY entry", start_); row.step();) {
+  for (auto row = connection_.query("SELECT * FROM packmule_log WHERE entry > ? ORDER BY entry", start_);
+       row.step();) {
     const auto what = static_cast<uint64_t>(row.integer(1));
     if (shape == nullptr || shape->table.id.value != what / 8) shape = capture_.find({what / 8});
     if (shape == nullptr) continue;  // It is no longer published.
@@ -87,8 +93,9 @@ void UndoLog::append(const LogEntry& entry) {
   const size_t width = entry.row.size();
   auto found = appends_.find(width);
   if (found == appends_.end()) {
-    const auto sql = fmt::format("INSERT INTO packmule_log (what, link, base, {}) VALUES (?, ?, ?, {})",
-                                 list(width, ", ", log_column), list(width, ", ", [](size_t) { return "?"; }));
+    const auto sql =
+        fmt::format("INSERT INTO packmule_log (what, link, base, {}) VALUES (?, ?, ?, {})",
+                    list(width, ", ", log_column), list(width, ", ", [](size_t) { return "?"; }));
     found = appends_.try_emplace(width, connection_, sql).first;
   }
   Statement& insert = found->second;
@@ -104,7 +111,8 @@ void add_token(Connection& connection, Token token, int64_t last_entry) {
 }
 
 void trim_log(Connection& connection, Token token) {
-  if (!connection.any("SELECT 1 FROM packmule_tokens WHERE token <> ? OR last_entry > 0", token.value)) return;
+  if (!connection.any("SELECT 1 FROM packmule_tokens WHERE token <> ? OR last_entry > 0", token.value))
+    return;
   // Overwriting the freed pages would double the cost, to hide what the queue still holds.
   const auto secure_delete = connection.integer("PRAGMA secure_delete");
   Scope scope(connection, Scope::write);

@@ -1,7 +1,8 @@
 // The table packmule_log, which all captured tables share, and the tokens that name places in it.
 //
-// A token is stored with the last entry that its scan read. Only the token leaves the database, so the entries may
-// be numbered afresh whenever the log is emptied, and a database that has a token has all that came before it.
+// A token is stored with the last entry that its scan read. Only the token leaves the database, so the
+// entries may be numbered afresh whenever the log is emptied, and a database that has a token has all that
+// came before it.
 #pragma once
 
 #include <map>

@@ -37,19 +37,22 @@ std::optional<std::string> copy_of(const std::string& sql, bool on_replicated_ta
     writes = writes || written;
     body += text_of(statement) + "; ";
   }
-  return writes ? std::optional(fmt::format("CREATE TEMP {} {}END", text_of(head.subspan(1)), body)) : std::nullopt;
+  return writes ? std::optional(fmt::format("CREATE TEMP {} {}END", text_of(head.subspan(1)), body))
+                : std::nullopt;
 }
 
 }  // namespace
 
 std::set<std::string> copy_user_triggers(Connection& connection, Capture& capture) {
   std::vector<std::string> statements;
-  for (auto old = connection.query("SELECT name FROM temp.sqlite_master WHERE type = 'trigger'"); old.step();) {
+  for (auto old = connection.query("SELECT name FROM temp.sqlite_master WHERE type = 'trigger'");
+       old.step();) {
     statements.push_back("DROP TRIGGER temp." + quote(old.text(0)));
   }
   std::set<std::string> watched;
   auto trigger = connection.query(
-      "SELECT sql, tbl_name FROM main.sqlite_master WHERE type = 'trigger' AND name NOT GLOB 'packmule_[0-9]*'");
+      "SELECT sql, tbl_name FROM main.sqlite_master WHERE type = 'trigger' AND name NOT GLOB "
+      "'packmule_[0-9]*'");
   while (trigger.step()) {
     if (auto copy = copy_of(trigger.text(0), capture.table_named(trigger.text(1)).has_value(), capture)) {
       statements.push_back(std::move(*copy));

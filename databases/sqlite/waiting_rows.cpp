@@ -12,7 +12,8 @@ std::string copy_row(const Shape& shape, const std::string& from, const std::str
   for (const ColumnSchema& column : shape.schema.columns) {
     if (!column.column.generated) stored.push_back(quote(column.name()));
   }
-  return fmt::format("INSERT {4} INTO {1} ({2}) SELECT {2} FROM {0} WHERE {3}", from, to, join(stored, ", "), shape.has_bound_key(), shape.abort_on_conflict());
+  return fmt::format("INSERT {4} INTO {1} ({2}) SELECT {2} FROM {0} WHERE {3}", from, to, join(stored, ", "),
+                     shape.has_bound_key(), shape.abort_on_conflict());
 }
 
 }  // namespace
@@ -66,8 +67,9 @@ StuckRow WaitingRows::describe_stuck(Row row, std::string reason) {
     return fmt::format("(SELECT {} FROM {} WHERE {})", quote(column), name_, shape_.has_bound_key());
   };
   const auto add_obstacle = [&](const UniqueIndex& index) {
-    auto obstacle = connection_.query(fmt::format("SELECT {}, {} FROM {} WHERE {}", shape_.column_list(), shape_.has_bound_key(),
-                                                  shape_.name(), shape_.collides(index, of_stuck_row)));
+    auto obstacle = connection_.query(fmt::format("SELECT {}, {} FROM {} WHERE {}", shape_.column_list(),
+                                                  shape_.has_bound_key(), shape_.name(),
+                                                  shape_.collides(index, of_stuck_row)));
     bind_key(obstacle, row);
     if (obstacle.step()) obstacle.copy_to(stuck.obstacle, stuck.obstacle.add());
     return !stuck.obstacle.empty();

@@ -1,6 +1,6 @@
-// SQLite checks a unique index row by row, but a batch holds net changes, which need only be right as a whole:
-// two rows may swap their values. So a row that breaks a constraint leaves the table and waits in a temporary
-// copy, which may be as large as the batch, and is put back when all else has been written.
+// SQLite checks a unique index row by row, but a batch holds net changes, which need only be right as a
+// whole: two rows may swap their values. So a row that breaks a constraint leaves the table and waits in a
+// temporary copy, which may be as large as the batch, and is put back when all else has been written.
 #pragma once
 
 #include "databases/sqlite/reader.hpp"

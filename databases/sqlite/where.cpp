@@ -9,17 +9,22 @@ namespace {
 constexpr size_t longest_where = 100'000;
 
 constexpr std::string_view unsteady =
-    "it depends on the clock, the time zone or chance, so rows would come and go with no change to send; filter on "
+    "it depends on the clock, the time zone or chance, so rows would come and go with no change to send; "
+    "filter on "
     "a column that the application updates";
 
 [[noreturn]] void refuse(std::string_view cause) { throw Error(Remedy::person, std::string(cause)); }
 
 /// SQLite takes these functions for steady until it meets such an argument.
 bool reads_the_clock(Lexemes call) {
-  constexpr std::array functions = {"date", "time", "datetime", "julianday", "unixepoch", "strftime", "timediff"};
+  constexpr std::array functions = {"date",      "time",     "datetime", "julianday",
+                                    "unixepoch", "strftime", "timediff"};
   const auto name = lower_case(call[0].name());
-  if (call.size() < 2 || !call[1].is("(") || std::ranges::find(functions, name) == functions.end()) return false;
-  const auto is_unsteady = [](const Lexeme& word) { return word.is("'now'") || word.is("'localtime'") || word.is("'utc'"); };
+  if (call.size() < 2 || !call[1].is("(") || std::ranges::find(functions, name) == functions.end())
+    return false;
+  const auto is_unsteady = [](const Lexeme& word) {
+    return word.is("'now'") || word.is("'localtime'") || word.is("'utc'");
+  };
   return items_in_parentheses(call).size() < (name == "strftime" ? 2U : 1U) ||
          std::ranges::any_of(call.first(skip(call, 1)), is_unsteady);
 }
@@ -28,7 +33,8 @@ void check_words(const std::string& where) {
   if (where.size() > longest_where) refuse(fmt::format("it is longer than {} bytes", longest_where));
   const auto enclosed = enclose(where);
   const auto lexemes = lex(enclosed);
-  if (skip(lexemes, 0) != lexemes.size() || !lexemes.back().is(")") || where.find('\0') != std::string::npos) {
+  if (skip(lexemes, 0) != lexemes.size() || !lexemes.back().is(")") ||
+      where.find('\0') != std::string::npos) {
     refuse("its parentheses or quotes do not match");
   }
   for (size_t i = 0; i < lexemes.size(); ++i) {
@@ -40,9 +46,10 @@ void check_words(const std::string& where) {
 }  // namespace
 
 std::string stand_in_for(const Shape& shape) {
-  return fmt::format("CREATE TABLE {} ({}, PRIMARY KEY ({})) WITHOUT ROWID", quote(shape.table.name),
-                     list(shape.table.width(), ", ", [&](size_t i) { return shape.columns[i].declaration(); }),
-                     shape.column_list(shape.table.key_width));
+  return fmt::format(
+      "CREATE TABLE {} ({}, PRIMARY KEY ({})) WITHOUT ROWID", quote(shape.table.name),
+      list(shape.table.width(), ", ", [&](size_t i) { return shape.columns[i].declaration(); }),
+      shape.column_list(shape.table.key_width));
 }
 
 std::string enclose(const std::string& where) { return "(" + where + "\n)"; }
@@ -55,12 +62,15 @@ void check_where(const Shape& shape, const std::string& where) {
   stage.execute(stand_in_for(shape));
   try {
     // The WHERE of an index is held to the very rules that we need.
-    stage.execute(fmt::format("CREATE INDEX packmule_trial ON {} ({}) WHERE {}", quote(shape.table.name), shape.column(0), enclose(where)));
+    stage.execute(fmt::format("CREATE INDEX packmule_trial ON {} ({}) WHERE {}", quote(shape.table.name),
+                              shape.column(0), enclose(where)));
   } catch (const Error& error) {
     const std::string_view cause = error.what();
     if (cause.starts_with("non-deterministic")) refuse(unsteady);
-    if (cause.starts_with("subqueries")) refuse("it has a subquery, and this version filters on a table's own columns only");
-    if (cause.starts_with("parameters")) refuse("it has a parameter; for a value that differs by child, use subscribe_by");
+    if (cause.starts_with("subqueries"))
+      refuse("it has a subquery, and this version filters on a table's own columns only");
+    if (cause.starts_with("parameters"))
+      refuse("it has a parameter; for a value that differs by child, use subscribe_by");
     refuse(cause);
   }
 }

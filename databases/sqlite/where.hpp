@@ -4,8 +4,8 @@
 
 namespace packmule::sqlite {
 
-/// A table with the same name and columns, which compares values as the real one does. It has no rowid, since a
-/// row's image has none.
+/// A table with the same name and columns, which compares values as the real one does. It has no rowid, since
+/// a row's image has none.
 std::string stand_in_for(const Shape& shape);
 
 /// A user's WHERE as one expression, whatever comment it ends in.

@@ -20,9 +20,13 @@ std::string Writer::sql_for(Verb verb, const std::vector<size_t>& columns) const
   const size_t key_width = shape_.table.key_width;
   if (verb == Verb::erase) return fmt::format("DELETE FROM {} WHERE {}", target_, shape_.has_bound_key());
   if (verb == Verb::update) {
-    const size_t first = columns.size() > key_width ? key_width : 0;  // A row that is all key is set to itself.
-    const auto assign = [&](size_t i) { return fmt::format("{} = ?{}", shape_.column(columns[first + i]), first + i + 1); };
-    return fmt::format("UPDATE {} {} SET {} WHERE {}", on_conflict_, target_, list(columns.size() - first, ", ", assign), shape_.has_bound_key());
+    const size_t first =
+        columns.size() > key_width ? key_width : 0;  // A row that is all key is set to itself.
+    const auto assign = [&](size_t i) {
+      return fmt::format("{} = ?{}", shape_.column(columns[first + i]), first + i + 1);
+    };
+    return fmt::format("UPDATE {} {} SET {} WHERE {}", on_conflict_, target_,
+                       list(columns.size() - first, ", ", assign), shape_.has_bound_key());
   }
   const auto row = "(" + list(columns.size(), ", ", [](size_t) { return "?"; }) + ")";
   return fmt::format("INSERT {} INTO {} ({}) VALUES {}", on_conflict_, target_,
@@ -32,7 +36,8 @@ std::string Writer::sql_for(Verb verb, const std::vector<size_t>& columns) const
 
 Writer::Prepared& Writer::prepare(Verb verb, Row row) {
   signature_.resize(row.size() + 1);
-  for (size_t i = 0; i < row.size(); ++i) signature_[i] = row[i].present() && !shape_.table.columns[i].generated ? 1 : 0;
+  for (size_t i = 0; i < row.size(); ++i)
+    signature_[i] = row[i].present() && !shape_.table.columns[i].generated ? 1 : 0;
   signature_.back() = static_cast<char>(verb);
   if (const auto found = prepared_.find(signature_); found != prepared_.end()) return found->second;
 
@@ -41,7 +46,8 @@ Writer::Prepared& Writer::prepare(Verb verb, Row row) {
   for (size_t i = 0; i < row.size(); ++i) {
     if (signature_[i] != 0) columns.push_back(i);
   }
-  return prepared_.emplace(signature_, Prepared{{connection_, sql_for(verb, columns)}, columns}).first->second;
+  return prepared_.emplace(signature_, Prepared{{connection_, sql_for(verb, columns)}, columns})
+      .first->second;
 }
 
 bool Writer::run(Prepared& prepared, std::span<const Row> rows) {
@@ -54,7 +60,9 @@ bool Writer::run(Prepared& prepared, std::span<const Row> rows) {
 
 bool Writer::insert(std::span<const Row> rows) {
   if (rows.size() == group_size_) return run(prepare(Verb::insert_group, rows[0]), rows);
-  return std::ranges::all_of(rows, [&](const Row& row) { return run(prepare(Verb::insert_one, row), {&row, 1}); });
+  return std::ranges::all_of(rows, [&](const Row& row) {
+    return run(prepare(Verb::insert_one, row), {&row, 1});
+  });
 }
 
 Writer::Updated Writer::update(Row row) {

@@ -7,7 +7,8 @@
 namespace packmule::sqlite {
 
 /// Writes rows to a table, or to a loose copy of it, with one statement for each set of columns. Absent and
-/// generated values are not written. The table's own conflict clauses have no say, so nothing is ever replaced.
+/// generated values are not written. The table's own conflict clauses have no say, so nothing is ever
+/// replaced.
 class Writer {
  public:
   enum class Updated { done, no_such_row, refused };
@@ -23,7 +24,9 @@ class Writer {
   Updated update(Row row);
   void erase(Row row);
 
-  static bool same_columns(Row a, Row b) { return std::ranges::equal(a, b, {}, &Value::present, &Value::present); }
+  static bool same_columns(Row a, Row b) {
+    return std::ranges::equal(a, b, {}, &Value::present, &Value::present);
+  }
 
  private:
   enum class Verb : char { insert_one, insert_group, update, erase };

@@ -97,9 +97,10 @@ std::string MailTransport::put_aside(const Parcel& parcel) {
   return parcel.label;
 }
 
-void MailTransport::leave(const Parcel& parcel) {
+bool MailTransport::leave(const Parcel& parcel) {
   ledger().passed_over.insert(parcel.id);
   note_change(parcel);
+  return true;
 }
 
 void MailTransport::flush() {

@@ -21,7 +21,7 @@ class MailTransport final : public Transport {
   std::optional<std::string> fetch(const Parcel& parcel, size_t limit) override;
   void discard(const Parcel& parcel) override;
   std::string put_aside(const Parcel& parcel) override;
-  void leave(const Parcel& parcel) override;
+  bool leave(const Parcel& parcel) override;
   size_t capacity(size_t limit) const override { return Smtp::capacity(limit); }
   void flush() override;
   void check() override;

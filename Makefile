@@ -1,0 +1,45 @@
+# The commands that people type. CMakeLists.txt does the building.
+BUILD ?= build
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+
+configure = cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
+compile = cmake --build $(BUILD) --parallel $(JOBS) --target
+MAKEFLAGS += --no-print-directory
+
+.PHONY: all demo test bench format lint clean
+
+all:
+	@scripts/install-packages build
+	@$(configure)
+	@$(compile) packmule
+
+demo:
+	@scripts/install-packages build demo
+	@$(MAKE) all
+	@examples/demo.sh $(BUILD)/packmule
+
+test:
+	@scripts/install-packages build demo test
+	@$(configure) -DPACKMULE_TESTS=ON
+	@$(compile) packmule_tests
+	cd $(BUILD) && ctest --parallel $(JOBS) --output-on-failure --no-tests=error
+
+bench:
+	@scripts/install-packages build demo test
+	@$(configure) -DPACKMULE_TESTS=ON
+	@$(compile) packmule_bench
+	$(BUILD)/packmule_bench $(BENCH)
+
+format:
+	@scripts/install-packages lint
+	git ls-files -z '*.cpp' '*.hpp' | xargs -0 clang-format -i
+
+lint:
+	@scripts/install-packages build test lint
+	@$(configure) -DPACKMULE_TESTS=ON
+	git ls-files -z '*.cpp' '*.hpp' | xargs -0 clang-format --dry-run --Werror
+	git ls-files -z '*.cpp' | xargs -0 -n 1 -P $(JOBS) clang-tidy --quiet -p $(BUILD) --extra-arg=-w
+
+clean:
+	rm -rf $(BUILD)

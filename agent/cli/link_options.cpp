@@ -1,0 +1,46 @@
+#include "agent/cli/link_options.hpp"
+
+#include "model/units.hpp"
+
+namespace packmule::cli {
+
+Option via_option() {
+  return {"via", "URL", "The carrier: a folder, ftp://, ftps://, sftp://, mailto: or zmq://; or 'none'"};
+}
+
+std::vector<Option> with_link_options(std::vector<Option> options) {
+  options.insert(options.end(),
+                 {via_option(),
+                  {"max-message-size", "SIZE", "As the carrier counts it, from 1kB to 64MB (default 8MB)"},
+                  {"every", "DURATION", "Send no more often than this"},
+                  {"expect", "DURATION", "Unconfirmed for longer than this is overdue (default 30d)"},
+                  {"keep", "DURATION", "How long confirmed batches are kept (default 30d)"}});
+  return options;
+}
+
+void apply_link_options(const Arguments& arguments, LinkSettings& settings) {
+  if (const auto via = arguments.find("via"))
+    settings.via = via == "none" ? std::nullopt : std::optional(CarrierUrl::parse(*via));
+  if (const auto every = arguments.find("every")) settings.every = parse_duration(*every);
+  if (const auto expect = arguments.find("expect")) settings.expect = parse_duration(*expect);
+  if (const auto keep = arguments.find("keep")) settings.keep = parse_duration(*keep);
+  if (const auto size = arguments.find("max-message-size")) {
+    settings.max_message_size = parse_size(*size);
+    if (settings.max_message_size < smallest_size_limit || settings.max_message_size > largest_message) {
+      throw Error(Remedy::command_line, fmt::format("--max-message-size cannot be {}", *size),
+                  "It must be from 1kB to 64MB.");
+    }
+  }
+}
+
+void warn_if_folder_is_missing(const Link& link, Report& report) {
+  const auto& via = link.settings.via;
+  std::error_code ignored;
+  if (!via || via->kind() != CarrierKind::folder || std::filesystem::is_directory(via->text(), ignored))
+    return;
+  report.warning({Remedy::person, fmt::format("the folder {} is not there now", via->text()),
+                  fmt::format("Messages wait until it is. To name another: packmule link {} --via FOLDER",
+                              link.peer.text())});
+}
+
+}  // namespace packmule::cli

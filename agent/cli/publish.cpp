@@ -1,0 +1,123 @@
+#include <sstream>
+
+#include "agent/cli/command.hpp"
+#include "agent/publishing.hpp"
+#include "model/text.hpp"
+#include "publications/definition_file.hpp"
+
+namespace packmule::cli {
+namespace {
+
+constexpr size_t largest_definition = 4U << 20;
+constexpr std::array flags_of_a_definition = {"table",   "all",          "exclude",  "where",
+                                              "columns", "subscribe-by", "direction"};
+
+[[noreturn]] void misuse(const std::string& cause) {
+  throw Error(Remedy::command_line, cause, "See: packmule publish --help");
+}
+
+bool names_a_file(const Arguments& arguments) {
+  const bool is_file = lower_case(arguments["NAME|FILE.toml"]).ends_with(".toml");
+  for (const char* flag : flags_of_a_definition) {
+    if (is_file && arguments.has(flag))
+      misuse(fmt::format("--{} does not go with a file, which holds the whole definition", flag));
+  }
+  if (!is_file && arguments.has("table") == arguments.has("all"))
+    misuse("give --table, or --all, or a file whose name ends in .toml");
+  if (arguments.has("exclude") && !arguments.has("all")) misuse("--exclude goes with --all");
+  return is_file;
+}
+
+/// What the flags say of every table.
+PublishedTable pattern_from(const Arguments& arguments) {
+  const auto direction = direction_named(arguments.find("direction").value_or("both"));
+  if (!direction) misuse("--direction must be both, down or up");
+  PublishedTable pattern{
+      .criteria = {arguments.find("where").value_or(""), arguments.find("subscribe-by").value_or("")},
+      .direction = *direction};
+  for (const auto& list : arguments.all("columns")) {
+    std::istringstream names(list);
+    for (std::string name; std::getline(names >> std::ws, name, ',');)
+      pattern.columns.push_back(name.substr(0, name.find_last_not_of(' ') + 1));
+  }
+  if (arguments.has("columns") && pattern.columns.empty()) misuse("--columns names no column");
+  return pattern;
+}
+
+std::vector<std::string> all_tables(const Invocation& call, Database& database,
+                                    std::vector<std::string>& faults) {
+  auto names = database.table_names();
+  for (const auto& excluded : call.arguments.all("exclude")) {
+    if (!database.describe(excluded))
+      faults.push_back(fmt::format("--exclude names {}, but there is no such table", excluded));
+    std::erase_if(names, [&](const std::string& name) { return same_name(name, excluded); });
+  }
+  std::erase_if(names, [&](const std::string& name) {
+    const auto obstacle = database.describe(name).value().obstacle;
+    if (!obstacle.empty()) call.console.print(fmt::format("Passed over {}: {}.", name, obstacle));
+    return !obstacle.empty();
+  });
+  return names;
+}
+
+void describe(const Publication& publication, const std::vector<uint64_t>& rows, Console& console) {
+  std::vector<std::vector<std::string>> lines;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    const PublishedTable& table = publication.tables[i];
+    std::vector<std::string> notes;
+    if (!table.criteria.where.empty()) notes.push_back("where " + table.criteria.where);
+    if (!table.criteria.subscribe_by.empty()) notes.push_back("split by " + table.criteria.subscribe_by);
+    if (!table.columns.empty()) notes.push_back("only " + join(table.columns, ", "));
+    lines.push_back({"  " + table.name, counted(rows[i], "row"), std::string(name_of(table.direction)),
+                     join(notes, "; ")});
+  }
+  console.print_table(lines);
+}
+
+void publish(const Invocation& call) {
+  const Arguments& arguments = call.arguments;
+  const bool from_file = names_a_file(arguments);
+  PublishedTable pattern = pattern_from(arguments);
+  Site site = call.open_site();
+  const auto lock = site.lock_work();
+
+  std::vector<std::string> faults;
+  Publication publication{arguments["NAME|FILE.toml"]};
+  if (const std::filesystem::path file = publication.name; from_file) {
+    publication = parse_definition(file.stem(), read_named_file(file, largest_definition), faults);
+  }
+  for (const auto& name :
+       arguments.has("all") ? all_tables(call, site.database(), faults) : arguments.all("table")) {
+    pattern.name = name;
+    publication.tables.push_back(pattern);
+  }
+  const auto rows = vet_publication(site, publication, faults);
+  const bool is_dry = arguments.has("dry-run");
+  if (!is_dry) store_publication(site, publication);
+
+  call.console.print(fmt::format("{} {}:", is_dry ? "Would publish" : "Published", publication.name));
+  describe(publication, rows, call.console);
+  call.console.print(
+      is_dry ? "Nothing was changed. Publishing adds triggers to these tables, which log their changes."
+             : fmt::format("Next: packmule -C {} invite NAME --subscribe {}{} --via FOLDER --ticket FILE",
+                           call.folder.string(), publication.name, publication.is_split() ? "=VALUE" : ""));
+}
+
+}  // namespace
+
+Command publish_command() {
+  return {"publish",
+          {"NAME|FILE.toml"},
+          "Define which tables, rows and columns children may subscribe to",
+          {{"table", "TABLE", "A table to publish", Option::repeated},
+           {"all", "", "Every table that can be published"},
+           {"exclude", "TABLE", "With --all, a table to leave out", Option::repeated},
+           {"where", "SQL", "Only the rows that pass this"},
+           {"columns", "A,B", "Only these columns", Option::repeated},
+           {"subscribe-by", "COLUMN", "Each child gets the rows that have its value here"},
+           {"direction", "D", "both (default), down or up"},
+           {"dry-run", "", "Check and show, but change nothing"}},
+          publish};
+}
+
+}  // namespace packmule::cli

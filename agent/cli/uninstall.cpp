@@ -1,0 +1,58 @@
+#include "agent/cli/command.hpp"
+#include "agent/cli/conflict_text.hpp"
+#include "agent/founding.hpp"
+#include "delivery/stream.hpp"
+#include "model/text.hpp"
+#include "model/units.hpp"
+
+namespace packmule::cli {
+namespace {
+
+/// The conflict log holds the only copy of the values that lost.
+void save_conflicts(const Invocation& call, Database& database, const std::filesystem::path& folder) {
+  std::string text;
+  const size_t count = write_conflicts_as_json(database, [&](std::string_view piece) { text += piece; });
+  if (count == 0) return;
+  const auto file =
+      folder / fmt::format("conflicts-{}.json", call.world.clock.now().time_since_epoch().count());
+  write_file(file, text, owner_only);
+  call.console.print(fmt::format("Saved {} to {}.", counted(count, "conflict"), file.string()));
+}
+
+void warn_of_unconfirmed(Site& site) {
+  const auto store = site.store().read();
+  for (const Link& link : all_links(store)) {
+    if (!stream_of(store, link.id).has_unconfirmed()) continue;
+    site.report().warning({Remedy::person,
+                           fmt::format("{} has not confirmed all that it was owed", link.peer.text()),
+                           "Those changes stay in this database, but will not be sent."});
+  }
+}
+
+void uninstall(const Invocation& call) {
+  if (const auto typed = call.arguments.find("database")) {
+    const auto database = open_database(lasting_address(*typed), {});
+    if (!database->owner()) return call.console.print("It holds nothing of packmule's.");
+    save_conflicts(call, *database, ".");
+    database->uninstall();
+  } else {
+    Site site = call.open_site();
+    const auto lock = site.lock_work();
+    save_conflicts(call, site.database(), site.folder());
+    uninstall_site(site);
+    warn_of_unconfirmed(site);
+  }
+  call.console.print("Removed packmule's triggers and tables. The application's rows are as they were.");
+}
+
+}  // namespace
+
+Command uninstall_command() {
+  return {"uninstall",
+          {},
+          "Remove capture and packmule's tables from the database",
+          {{"database", "DATABASE", "For a database that has lost its site, or is a copy"}},
+          uninstall};
+}
+
+}  // namespace packmule::cli

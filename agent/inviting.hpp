@@ -1,0 +1,20 @@
+#pragma once
+
+#include "agent/site.hpp"
+#include "delivery/ticket.hpp"
+#include "publications/publication.hpp"
+
+namespace packmule {
+
+struct Invitation {
+  SiteName child;
+  std::vector<Subscription> subscriptions;
+  LinkSettings settings;
+};
+
+/// Adds a child, in place of one of that name that has never been heard from. The child exists only if
+/// `keep_ticket` returns.
+void invite_child(Site& site, const Invitation& invitation,
+                  const std::function<void(const Ticket&)>& keep_ticket);
+
+}  // namespace packmule

@@ -1,0 +1,107 @@
+#include "agent/work.hpp"
+
+#include "delivery/lingering.hpp"
+#include "delivery/outbox.hpp"
+#include "links/applying.hpp"
+#include "links/scanning.hpp"
+#include "model/text.hpp"
+#include "publications/publication.hpp"
+
+namespace packmule {
+namespace {
+
+bool lists_its_columns(const std::vector<Publication>& publications, const Table& table) {
+  bool listed = false;
+  for (const Publication& publication : publications) {
+    for (const PublishedTable& published : publication.tables) {
+      if (published.name != table.name) continue;
+      if (published.columns.empty()) return false;
+      listed = true;
+    }
+  }
+  return listed;
+}
+
+}  // namespace
+
+void report_table_troubles(Site& site, Report& report) {
+  for (const Error& trouble : site.database().troubles()) report.failure(trouble);
+  for (const Table& table : site.database().captured()) {
+    if (table.uncaptured.empty() || lists_its_columns(Publications::all(site.store().read()), table))
+      continue;
+    report.failure({Remedy::person,
+                    fmt::format("{} has gained {}, which this version does not replicate", table.name,
+                                join(table.uncaptured, ", ")),
+                    "Its other columns still travel. See docs/sqlite.md, \"Schema changes\"."});
+  }
+}
+
+void Work::keep_going(std::function<void()> on_news) {
+  on_news_ = std::move(on_news);
+  rest_ = Duration(2);
+}
+
+void Work::run() {
+  const uint64_t begun = rounds_begun_;
+  const std::lock_guard turn(mutex_);
+  if (rounds_begun_ != begun) return;
+  ++rounds_begun_;
+  bool has_news = true;
+  try {
+    has_news = round();
+    note_trouble("");
+  } catch (const Error& error) {
+    site_.report().failure(error);
+    if (error.remedy() != Remedy::try_later) note_trouble(error.what());
+  }
+  if (has_news && on_news_) on_news_();
+}
+
+void Work::note_trouble(const std::string& trouble) {
+  if (SiteTrouble::get(site_.store().read()).value_or("") == trouble) return;
+  auto store = site_.store().write();
+  SiteTrouble::put(store, trouble);
+  store.commit();
+}
+
+bool Work::has_new_commits() {
+  const std::lock_guard turn(mutex_);
+  return site_.database().has_new_commits();
+}
+
+bool Work::round() {
+  const auto lock = site_.lock_work();
+  site_.require_installed();
+  const Workplace place = site_.workplace();
+  const bool chores_due = !last_chores_ || std::chrono::abs(site_.now() - *last_chores_) >= rest_;
+  const auto links = all_links(site_.store().read());
+
+  bool has_news = scan(place);
+  bool applied = false;
+  for (const Link& link : links) {
+    const bool is_held = !stream_of(site_.store().read(), link.id).hold.empty();
+    if (!is_held || chores_due) applied = apply_waiting(place, link) == Applied::something || applied;
+  }
+  if (applied) has_news = scan(place) || has_news;
+
+  if (chores_due) do_chores(links);
+  return has_news || chores_due;
+}
+
+void Work::do_chores(const std::vector<Link>& links) {
+  last_chores_ = site_.now();
+  auto store = site_.store().write();
+  for (const Link& link : links) {
+    free_batches(store, link, site_.now());
+    if (const auto breakage = stream_of(store, link.id).breakage; !breakage.empty()) {
+      site_.report().failure({Remedy::person, fmt::format("{} is held: {}", link.peer.text(), breakage),
+                              "Nothing is sent or applied on this link, and nothing is thrown away. See "
+                              "docs/sqlite.md, \"Starting afresh\"."});
+    }
+  }
+  forget_lingerers(store, site_.now());
+  store.commit();
+  report_table_troubles(site_, site_.report());
+}
+
+}  // namespace packmule

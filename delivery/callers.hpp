@@ -1,0 +1,24 @@
+#pragma once
+
+#include <map>
+
+#include "delivery/link.hpp"
+#include "transports/zeromq/call.hpp"
+
+namespace packmule {
+
+/// How a child calls its parent.
+Dialling dialling_for(const Link& link, bool stays);
+
+/// Lets in this site's children, and nobody else.
+class ChildrenOnly final : public Doorkeeper {
+ public:
+  explicit ChildrenOnly(const Store& store) : store_(store) {}
+  std::optional<SiteName> who_has(const CallKey& key) override;
+
+ private:
+  const Store& store_;
+  std::map<Key, CallKey> derived_;  // They cost a multiplication each, and a stranger may ask often.
+};
+
+}  // namespace packmule
