@@ -2,12 +2,13 @@
 BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
+SEEDS ?= 1-5000 5001-10000
 
 configure = cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
 compile = cmake --build $(BUILD) --parallel $(JOBS) --target
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test bench format lint clean
+.PHONY: all demo test soak bench format lint clean
 
 all:
 	@scripts/install-packages build
@@ -24,6 +25,13 @@ test:
 	@$(configure) -DPACKMULE_TESTS=ON
 	@$(compile) packmule_tests
 	cd $(BUILD) && ctest --parallel $(JOBS) --output-on-failure --no-tests=error
+
+# Each range of SEEDS gets a process of its own.
+soak:
+	@scripts/install-packages build demo test
+	@$(configure) -DPACKMULE_TESTS=ON
+	@$(compile) packmule_tests
+	printf '%s\n' $(SEEDS) | xargs -P $(JOBS) -I % env PACKMULE_SEEDS=% $(BUILD)/packmule_tests soak
 
 bench:
 	@scripts/install-packages build demo test

@@ -46,7 +46,7 @@ void make_queue(const fs::path& folder, const Identity& identity, const std::opt
 
 /// site.toml comes last, so a folder that has it is a whole site. What a killed attempt left is done again.
 void found(const fs::path& folder, const SiteName& name, const std::string& address, Database& database,
-           const std::optional<Link>& parent, Random& random) {
+           const SiteNumbers& numbers, const std::optional<Link>& parent, Random& random) {
   if (const auto owner = database.owner()) {
     const auto earlier = identity_in(folder);
     if (!earlier || earlier->owner != owner) {
@@ -59,7 +59,7 @@ void found(const fs::path& folder, const SiteName& name, const std::string& addr
     database.uninstall();
   }
   database.check();
-  Identity identity{.owner = {name.text(), random.draw<Token>()}};
+  Identity identity{.owner = {name.text(), random.draw<Token>()}, .numbers = numbers};
   random.fill(identity.listener_secret);
   const bool is_new = make_private_folder(folder);
   try {
@@ -76,9 +76,10 @@ void found(const fs::path& folder, const SiteName& name, const std::string& addr
 
 }  // namespace
 
-void init_site(const fs::path& folder, const SiteName& name, const std::string& address, World world) {
+void init_site(const fs::path& folder, const SiteName& name, const std::string& address, uint32_t sites,
+               World world) {
   refuse_if_site(folder);
-  found(folder, name, address, *open_database(address, {}), std::nullopt, world.random);
+  found(folder, name, address, *open_database(address, {}), {sites, 0, sites}, std::nullopt, world.random);
 }
 
 void join_site(const fs::path& folder, const Ticket& ticket, const std::string& address, World world) {
@@ -96,13 +97,13 @@ void join_site(const fs::path& folder, const Ticket& ticket, const std::string& 
   }
   Link parent = ticket.link;
   world.random.fill(parent.keys.seed);
-  found(folder, ticket.child, address, *database, parent, world.random);
+  found(folder, ticket.child, address, *database, ticket.numbers, parent, world.random);
 }
 
 void uninstall_site(Site& site) {
   site.database().uninstall();
   auto store = site.store().write();
-  Identity identity = site.identity();
+  Identity identity = StoredIdentity::get(store).value();
   identity.uninstalled = true;
   StoredIdentity::put(store, identity);
   store.commit();

@@ -7,7 +7,7 @@
 namespace packmule {
 
 void init_site(const std::filesystem::path& folder, const SiteName& name, const std::string& address,
-               World world);
+               uint32_t sites, World world);
 void join_site(const std::filesystem::path& folder, const Ticket& ticket, const std::string& address,
                World world);
 void uninstall_site(Site& site);

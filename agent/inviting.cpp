@@ -39,6 +39,28 @@ std::optional<Link> link_to_replace(const Site& site, const StoreReader& store, 
   return earlier;
 }
 
+/// A child that generates no keys can do without.
+SiteNumbers give_numbers(StoreWriter& store, const Invitation& invitation, const Shares& shares) {
+  Identity identity = StoredIdentity::get(store).value();
+  const SiteNumbers& ours = identity.numbers;
+  const uint32_t left = std::max(ours.count, 1U) - 1 - identity.numbers_given;
+  const uint32_t wanted = invitation.sites_below + 1;
+  if (wanted <= left) {
+    identity.numbers_given += wanted;
+    StoredIdentity::put(store, identity);
+    return {ours.in_fleet, ours.first + ours.count - identity.numbers_given, wanted};
+  }
+  if (wanted == 1 &&
+      std::ranges::none_of(shares, [](const auto& each) { return each.second.has_key_blocks(); }))
+    return {ours.in_fleet, 0, 0};
+  throw Error(
+      Remedy::person,
+      fmt::format("{} needs {} for generating keys, and this site has {} left to give",
+                  invitation.child.text(), counted(wanted, "site number"), left),
+      "Nothing was changed. A site gets its numbers from --sites, when it is made by init or invite.\nTables "
+      "that are published with direction = \"down\" or keys = \"application\" need none.");
+}
+
 std::optional<CarrierUrl> way_back(const Site& site, const std::optional<CarrierUrl>& via) {
   if (!via || via->kind() != CarrierKind::mail) return via;
   if (const auto& mail = site.carrier_settings().mail) return CarrierUrl::parse("mailto:" + mail->address);
@@ -64,7 +86,8 @@ void invite_child(Site& site, const Invitation& invitation,
   }
   Catalog catalog(store, site.database());
   std::vector<std::string> tables;
-  for (const auto& [id, share] : catalog.shares(subscriptions)) tables.push_back(share.table->name);
+  const Shares& shares = catalog.shares(subscriptions);
+  for (const auto& [id, share] : shares) tables.push_back(share.table->name);
 
   Random& random = site.post().random;
   const Link link{.id = random.draw<LinkId>(),
@@ -76,7 +99,9 @@ void invite_child(Site& site, const Invitation& invitation,
                   .listener = public_call_key(site.identity().listener_secret)};
   Links::put(store, link, link.id);
   Subscriptions::put(store, subscriptions, link.id);
-  keep_ticket(make_ticket(link, site.name(), way_back(site, link.settings.via), tables));
+  Ticket ticket = make_ticket(link, site.name(), way_back(site, link.settings.via), tables);
+  ticket.numbers = give_numbers(store, invitation, shares);
+  keep_ticket(ticket);
   store.commit();
 }
 

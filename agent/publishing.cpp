@@ -1,7 +1,7 @@
 #include "agent/publishing.hpp"
 
+#include "links/keys.hpp"
 #include "model/text.hpp"
-#include "publications/review.hpp"
 
 namespace packmule {
 namespace {
@@ -17,6 +17,11 @@ std::vector<std::string> subscribers_of(const StoreReader& store, const std::str
   return names;
 }
 
+void add_tables(const Publication& publication, std::vector<WantedTable>& wanted) {
+  for (const PublishedTable& table : publication.tables)
+    wanted.push_back({table.name, table.terms.wants_key_blocks()});
+}
+
 void check_name(const std::string& name, std::vector<std::string>& faults) {
   constexpr size_t longest = 128;
   if (name.empty() || name.size() > longest || name.find('=') != std::string::npos) {
@@ -24,11 +29,25 @@ void check_name(const std::string& name, std::vector<std::string>& faults) {
   }
 }
 
+void check_key_room(Site& site, const std::string& table, std::vector<std::string>& faults) {
+  const auto fault = [&](std::string_view cause) {
+    faults.push_back(fmt::format(
+        R"({}: {}; if the application makes keys unique itself, set keys = "application")", table, cause));
+  };
+  if (site.identity().numbers.count == 0)
+    fault("this site was given no site number, so it can have no key blocks");
+  if (site.database().highest_key(site.database().describe(table)->table) >= last_managed_key)
+    fault("its keys are too high to leave room for key blocks");
+}
+
 }  // namespace
 
-std::vector<uint64_t> vet_publication(Site& site, Publication& publication, std::vector<std::string> faults) {
+std::vector<Finding> vet_publication(Site& site, Publication& publication, std::vector<std::string> faults) {
   check_name(publication.name, faults);
-  auto rows = review(publication, site.database(), faults);
+  auto findings = review(publication, site.database(), faults);
+  for (size_t i = 0; i < findings.size(); ++i) {
+    if (findings[i].key_blocks) check_key_room(site, publication.tables[i].name, faults);
+  }
   const auto store = site.store().read();
   const auto earlier = Publications::get(store, lower_case(publication.name));
   if (faults.empty() && earlier && !std::ranges::is_permutation(earlier->tables, publication.tables)) {
@@ -39,7 +58,7 @@ std::vector<uint64_t> vet_publication(Site& site, Publication& publication, std:
                       subscribers.front()));
     }
   }
-  if (faults.empty()) return rows;
+  if (faults.empty()) return findings;
   throw Error(Remedy::person,
               fmt::format("the publication {} has {}", publication.name, counted(faults.size(), "fault")),
               join(faults, "\n") + "\nNothing was changed. Mend the definition, and publish again.");
@@ -48,14 +67,12 @@ std::vector<uint64_t> vet_publication(Site& site, Publication& publication, std:
 // Capture comes first and goes last, so no publication is ever without it.
 void store_publication(Site& site, const Publication& publication) {
   const auto published_tables = [&] {
-    std::vector<std::string> names;
-    for (const Publication& each : Publications::all(site.store().read())) {
-      for (const PublishedTable& table : each.tables) names.push_back(table.name);
-    }
-    return names;
+    std::vector<WantedTable> wanted;
+    for (const Publication& each : Publications::all(site.store().read())) add_tables(each, wanted);
+    return wanted;
   };
   auto old_and_new = published_tables();
-  for (const PublishedTable& table : publication.tables) old_and_new.push_back(table.name);
+  add_tables(publication, old_and_new);
   site.database().capture(old_and_new);
 
   auto store = site.store().write();
@@ -63,6 +80,7 @@ void store_publication(Site& site, const Publication& publication) {
   Publications::put(store, publication, lower_case(publication.name));
   store.commit();
   if (replaces) site.database().capture(published_tables());
+  tend_keys(site.workplace());
 }
 
 }  // namespace packmule

@@ -1,13 +1,13 @@
 #pragma once
 
 #include "agent/site.hpp"
-#include "publications/publication.hpp"
+#include "publications/review.hpp"
 
 namespace packmule {
 
 /// Checks a publication, and gives its tables and columns their exact names. Throws with every fault at once,
-/// those already found too. Returns how many rows each table's WHERE passes.
-std::vector<uint64_t> vet_publication(Site& site, Publication& publication, std::vector<std::string> faults);
+/// those already found too.
+std::vector<Finding> vet_publication(Site& site, Publication& publication, std::vector<std::string> faults);
 
 /// For a publication that has been vetted, under the same work lock.
 void store_publication(Site& site, const Publication& publication);

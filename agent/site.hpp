@@ -17,11 +17,15 @@ struct World {
 struct Identity {
   uint64_t format = 1;  ///< Of everything in the store.
   Owner owner;
+  SiteNumbers numbers;
+  uint32_t numbers_given =
+      0;  ///< To children, from the top down, so that those after our own stay free the longest.
   Key listener_secret{};
   bool uninstalled = false;
 
   static auto fields(auto& self) {
-    return std::tie(self.format, self.owner, self.listener_secret, self.uninstalled);
+    return std::tie(self.format, self.owner, self.numbers, self.numbers_given, self.listener_secret,
+                    self.uninstalled);
   }
 };
 
@@ -43,7 +47,7 @@ class Site {
   Report& report() const { return world_.report; }
   Time now() const { return world_.clock.now(); }
   Post post() { return {store_, world_.clock, world_.random, world_.report}; }
-  Workplace workplace() { return {post(), database()}; }
+  Workplace workplace() { return {post(), database(), identity_.numbers}; }
 
   /// Opened when it is first needed. Throws if it is not this site's.
   Database& database();

@@ -2,7 +2,9 @@
 
 #include "delivery/lingering.hpp"
 #include "delivery/outbox.hpp"
+#include "delivery/site_trouble.hpp"
 #include "links/applying.hpp"
+#include "links/keys.hpp"
 #include "links/scanning.hpp"
 #include "model/text.hpp"
 #include "publications/publication.hpp"
@@ -24,16 +26,17 @@ bool lists_its_columns(const std::vector<Publication>& publications, const Table
 
 }  // namespace
 
-void report_table_troubles(Site& site, Report& report) {
-  for (const Error& trouble : site.database().troubles()) report.failure(trouble);
+std::vector<Error> table_troubles(Site& site) {
+  auto troubles = site.database().troubles();
   for (const Table& table : site.database().captured()) {
     if (table.uncaptured.empty() || lists_its_columns(Publications::all(site.store().read()), table))
       continue;
-    report.failure({Remedy::person,
-                    fmt::format("{} has gained {}, which this version does not replicate", table.name,
-                                join(table.uncaptured, ", ")),
-                    "Its other columns still travel. See docs/sqlite.md, \"Schema changes\"."});
+    troubles.push_back({Remedy::person,
+                        fmt::format("{} has gained {}, which this version does not replicate", table.name,
+                                    join(table.uncaptured, ", ")),
+                        "Its other columns still travel. See docs/sqlite.md, \"Schema changes\"."});
   }
+  return troubles;
 }
 
 void Work::keep_going(std::function<void()> on_news) {
@@ -49,19 +52,11 @@ void Work::run() {
   bool has_news = true;
   try {
     has_news = round();
-    note_trouble("");
   } catch (const Error& error) {
     site_.report().failure(error);
-    if (error.remedy() != Remedy::try_later) note_trouble(error.what());
+    if (error.remedy() != Remedy::try_later) note_site_trouble(site_.store(), {.stoppage = error.what()});
   }
   if (has_news && on_news_) on_news_();
-}
-
-void Work::note_trouble(const std::string& trouble) {
-  if (SiteTrouble::get(site_.store().read()).value_or("") == trouble) return;
-  auto store = site_.store().write();
-  SiteTrouble::put(store, trouble);
-  store.commit();
 }
 
 bool Work::has_new_commits() {
@@ -77,15 +72,26 @@ bool Work::round() {
   const auto links = all_links(site_.store().read());
 
   bool has_news = scan(place);
+  if (chores_due) tend_keys(place);
+  if (apply_all(place, links, chores_due)) has_news = scan(place) || has_news;
+  if (chores_due) do_chores(links);
+  return has_news || chores_due;
+}
+
+bool Work::apply_all(const Workplace& place, const std::vector<Link>& links, bool retry_held) {
   bool applied = false;
   for (const Link& link : links) {
     const bool is_held = !stream_of(site_.store().read(), link.id).hold.empty();
-    if (!is_held || chores_due) applied = apply_waiting(place, link) == Applied::something || applied;
+    if (is_held && !retry_held) continue;
+    const Applied done = apply_waiting(place, link, link.settings.on_error);
+    applied = applied || done.batches > 0;
+    if (done.skipped.empty()) continue;
+    site_.report().warning({Remedy::person,
+                            fmt::format("{}: skipped {}, the first for: {}", link.peer.text(),
+                                        counted(done.skipped.size(), "row"), done.skipped[0]),
+                            "They are in the conflict log: packmule conflicts"});
   }
-  if (applied) has_news = scan(place) || has_news;
-
-  if (chores_due) do_chores(links);
-  return has_news || chores_due;
+  return applied;
 }
 
 void Work::do_chores(const std::vector<Link>& links) {
@@ -101,7 +107,9 @@ void Work::do_chores(const std::vector<Link>& links) {
   }
   forget_lingerers(store, site_.now());
   store.commit();
-  report_table_troubles(site_, site_.report());
+  const auto troubles = table_troubles(site_);
+  for (const Error& trouble : troubles) site_.report().failure(trouble);
+  note_site_trouble(site_.store(), {.shortfall = troubles.empty() ? "" : troubles.front().what()});
 }
 
 }  // namespace packmule

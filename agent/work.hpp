@@ -8,9 +8,6 @@
 
 namespace packmule {
 
-/// Why the last round of work failed, if it needs a person. While that lasts, every link stands still.
-using SiteTrouble = Shelf<ShelfName::site_trouble, std::string>;
-
 /// The database's part of a pass: scan, apply, scan. Each carrier's thread asks for it when it has collected,
 /// and they take turns.
 class Work {
@@ -27,7 +24,7 @@ class Work {
 
  private:
   bool round();
-  void note_trouble(const std::string& trouble);
+  bool apply_all(const Workplace& place, const std::vector<Link>& links, bool retry_held);
   void do_chores(const std::vector<Link>& links);
 
   Site& site_;
@@ -38,7 +35,7 @@ class Work {
   std::optional<Time> last_chores_;
 };
 
-/// Reports what the application has done to its tables that keeps some of its data from travelling.
-void report_table_troubles(Site& site, Report& report);
+/// What the application has done to its tables that keeps some of its data from travelling.
+std::vector<Error> table_troubles(Site& site);
 
 }  // namespace packmule

@@ -1,37 +1,45 @@
 #pragma once
 
+#include "apply/offenders.hpp"
 #include "apply/past.hpp"
 #include "model/site_name.hpp"
 
 namespace packmule {
 
-/// One transaction's worth of a peer's changes. Parents and children treat them differently.
+/// What one transaction's worth of a peer's changes is applied in, and the steps that both ends take there.
+struct Bench {
+  Transaction& transaction;
+  Past& past;
+  LinkId link;
+  SiteName peer;
+  Time now;
+  /// Their changes go to the conflict log instead of the tables.
+  const Offenders& left_out;
+  Offenders& found;
+
+  /// Records in the log what the row was before this apply touched it.
+  void log(const Table& table, Row key, Row before, BatchNumber base, bool settle) const;
+  void log_conflict(const Table& table, std::string_view kind, Row old, Row lost, Row kept) const;
+  /// For a change that lost as a whole.
+  void log_lost_change(const Table& table, std::string_view kind, Change change, Row kept) const;
+  /// Notes an offender, by its packed key, and stops the row waiting.
+  void give_up_on(const StuckRow& stuck, const std::string& offender) const;
+};
+
+/// Parents and children treat a peer's changes differently.
 class Applier {
  public:
-  struct Setting {
-    Transaction& transaction;
-    Past& past;
-    LinkId link;
-    SiteName peer;
-    Time now;
-  };
-
-  explicit Applier(Setting setting) : at_(std::move(setting)) {}
   virtual ~Applier() = default;
 
   /// The changes have the table's own columns, and at most one for each key. They may be altered.
   virtual void apply(const Table& table, Changes& changes, BatchNumber base) = 0;
-  /// Enforces constraints on the end state. Throws `hold_link` if one is broken.
+  /// Enforces constraints on the end state. If that finds offenders, the transaction must not be committed.
   virtual void finish() = 0;
-
- protected:
-  /// Records in the log what the row was before this apply touched it.
-  void log(const Table& table, Row key, Row before, BatchNumber base, bool settle);
-  void log_conflict(const Table& table, std::string_view kind, Row old, Row lost, Row kept);
-  void erase(const Table& table, Row row);
-  static Error broken_by(const StuckRow& stuck);
-
-  Setting at_;
 };
+
+/// Adds the write that turns one image of a row into another, if they differ.
+void add_write(const Table& table, Row current, Row result, Changes& writes);
+void write_row(Transaction& transaction, const Table& table, Row current, Row result);
+std::string reason_of(const StuckRow& stuck);
 
 }  // namespace packmule

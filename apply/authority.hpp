@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/changes.hpp"
-#include "publications/publication.hpp"
+#include "apply/past.hpp"
+#include "publications/membership.hpp"
 
 namespace packmule {
 
@@ -14,11 +14,35 @@ struct Ownership {
 };
 
 /// Whether the change was the child's to make. If so, it may still conflict.
-constexpr bool is_permitted(Direction direction, Action action, const Ownership& row) {
+constexpr bool is_permitted(const Terms& terms, Action action, const Ownership& row) {
   if (action == Action::ask) return true;
-  if (direction == Direction::down) return false;
-  if (action == Action::insert && !row.exists) return row.owned_after;
-  return !row.exists || (row.owned && !row.changes_hands);
+  if (terms.direction == Direction::down) return false;
+  if (!row.exists) return action != Action::insert || row.owned_after || terms.handover;
+  return row.owned && (terms.handover || !row.changes_hands);
 }
+
+/// Works out whose rows are, for one child and one table.
+class Authority {
+ public:
+  Authority(Catalog& catalog, const Share& share, Past& past);
+
+  /// Looks at rows as they are, and as a child's changes would leave them.
+  void examine(const Rows& current, const Rows& proposed);
+  /// For one of the rows last examined.
+  Ownership ownership(size_t index, BatchNumber base);
+  bool owns(Row row);
+
+ private:
+  bool was_owned(Row row, BatchNumber base);
+  bool changes_value(Row current, Row proposed) const;
+
+  const Share& share_;
+  Past& past_;
+  Membership membership_;
+  const Rows* current_ = nullptr;
+  const Rows* proposed_ = nullptr;
+  Members before_;
+  Members after_;
+};
 
 }  // namespace packmule

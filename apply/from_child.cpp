@@ -2,151 +2,134 @@
 
 #include "apply/authority.hpp"
 #include "apply/merge.hpp"
-#include "publications/membership.hpp"
+#include "apply/references.hpp"
 
 namespace packmule {
 namespace {
 
-constexpr Audience subscriber = 0;
-constexpr Audience by_value_alone = 1;  // The same child, were there no WHERE.
-
 class FromChild final : public Applier {
  public:
-  FromChild(Setting setting, Catalog& catalog, const Shares& shares)
-      : Applier(std::move(setting)), catalog_(catalog), shares_(shares) {}
+  FromChild(const Bench& bench, Catalog& catalog, const Shares& shares)
+      : bench_(bench), catalog_(catalog), shares_(shares) {}
 
   void apply(const Table& table, Changes& changes, BatchNumber base) override {
     const auto only_down = [](Action action) { return action == Action::removal || settles(action); };
     if (changes.before.size() != changes.size() || std::ranges::any_of(changes.actions, only_down))
       malformed("change from a child");
     const Share& share = shares_.at(table.id);
-    at_.transaction.fetch(table, changes.after, [&](size_t first, const Rows& current) {
+    earliest_base_ = std::min(earliest_base_.value_or(base), base);
+    bench_.transaction.fetch(table, changes.after, [&](size_t first, const Rows& current) {
       propose(share, changes, first, current);
       writes_.reset(table.width());
       for (size_t i = 0; i < current.size(); ++i) decide(share, changes[first + i], i, current[i], base);
-      at_.transaction.write(table, writes_);
+      bench_.transaction.write(table, writes_);
     });
   }
 
   void finish() override {
-    while (const auto stuck = at_.transaction.place_waiting_rows()) {
-      if (!stuck->same_key) throw broken_by(*stuck);
-      erase(stuck->table, stuck->row[0]);
-      log_conflict(stuck->table, conflict_kind::insert_insert, {}, stuck->row[0], stuck->obstacle[0]);
-      log(stuck->table, stuck->row[0], {}, {}, true);
-    }
-    if (const auto broken = at_.transaction.broken_foreign_key()) {
-      throw Error(Remedy::hold_link, *broken,
-                  "Add the row that is referred to, or change the one that refers to it, and run again.");
-    }
+    References references(
+        bench_, earliest_base_.value_or(BatchNumber()), [this](const Table& table, Row row) {
+          const auto share = shares_.find(table.id);
+          return share != shares_.end() && share->second.terms.direction != Direction::down &&
+                 authority_of(share->second).owns(row);
+        });
+    do {
+      while (const auto stuck = bench_.transaction.place_waiting_rows()) resolve(*stuck, references);
+    } while (bench_.found.size() == 0 && references.mend());
   }
 
  private:
-  /// Works out each row as it would be if its change were permitted, and whose it is before and after.
+  /// Works out each row as it would be if its change were permitted.
   void propose(const Share& share, const Changes& changes, size_t first, const Rows& current) {
     const Table& table = *share.table;
     proposed_.reset(table.width(), current.size());
     conflicts_.clear();
     for (size_t i = 0; i < current.size(); ++i) {
       std::ranges::copy(current[i], proposed_.edit(i).begin());
-      conflicts_.push_back(merge(proposed_.edit(i), changes[first + i], table.key_width));
+      conflicts_.push_back(merge(proposed_.edit(i), changes[first + i], table, share.rules));
     }
-    if (!share.is_whole()) at_.transaction.complete(table, proposed_);
-    Membership& membership = membership_of(share);
-    membership.test(current, members_before_);
-    membership.test(proposed_, members_after_);
+    if (!share.is_whole()) bench_.transaction.complete(table, proposed_);
+    authority_of(share).examine(current, proposed_);
   }
 
   void decide(const Share& share, Change change, size_t index, Row current, BatchNumber base) {
     const Table& table = *share.table;
-    Row result = proposed_[index];
-    std::string_view conflict = conflicts_[index];
-    const Ownership ownership{
-        .exists = exists(current),
-        .owned =
-            members_before_.has(index, subscriber) || (exists(current) && was_owned(share, current, base)),
-        .owned_after = members_after_.has(index, subscriber),
-        .changes_hands = !members_after_.has(index, by_value_alone) && changes_value(share, current, result)};
-    if (!is_permitted(share.direction, change.action, ownership)) {
-      result = current;
-      if (conflict != conflict_kind::insert_insert) conflict = conflict_kind::refused;
+    if (change.action == Action::erase && !share.terms.deletes) return;
+    if (const auto veto = veto_of(share, change, index, current, base); !veto.empty()) {
+      bench_.log(table, change.after, current, base, true);
+      return bench_.log_lost_change(table, veto, change, current);
     }
-    log(table, change.after, current, base, !conflict.empty() || change.action == Action::ask);
-    if (!conflict.empty()) log_loss(table, conflict, change, result);
-    add_write(table, current, result);
+    const std::string_view conflict = conflicts_[index];
+    const bool meets_row =
+        change.action == Action::insert && exists(current) && !agree(proposed_[index], change.after);
+    bench_.log(table, change.after, current, base,
+               !conflict.empty() || meets_row || change.action == Action::ask);
+    if (!conflict.empty()) log_losers(table, conflict, change, current, proposed_[index]);
+    add_write(table, current, proposed_[index], writes_);
   }
 
-  /// Whether the row has left the child since the child wrote, by a batch or by a change not yet scanned.
-  bool was_owned(const Share& share, Row row, BatchNumber base) {
-    bool owned = false;
-    at_.past.each_sent(*share.table, row, base,
-                       [&](Change sent) { owned = owned || sent.action == Action::removal; });
-    if (owned) return true;
-    at_.past.if_unscanned(*share.table, row, [&](Change unscanned) {
-      Rows scanned(row.size());
-      Members members;
-      scanned.add(unscanned.before);
-      membership_of(share).test(scanned, members);
-      owned = members.has(0, subscriber);
-    });
-    return owned;
+  /// The kind of conflict, if none of the change may be applied.
+  std::string_view veto_of(const Share& share, Change change, size_t index, Row current, BatchNumber base) {
+    const Table& table = *share.table;
+    if (change.action == Action::ask) return {};
+    if (const Offence* offence = bench_.left_out.find(table, change.after)) {
+      return offence->is_trespass ? conflict_kind::refused : conflict_kind::skipped;
+    }
+    const bool meets_row = change.action == Action::insert && exists(current);
+    if (meets_row && share.has_key_blocks() && !agree(current, change.after)) {
+      bench_.found.add(table, change.after,
+                       {fmt::format("two different rows have one generated key ({}, {})", table.name,
+                                    table.show_key(current)),
+                        "Give the row here another key"});
+    }
+    if (is_permitted(share.terms, change.action, authority_of(share).ownership(index, base))) return {};
+    return meets_row && share.terms.direction != Direction::down ? conflict_kind::insert_insert
+                                                                 : conflict_kind::refused;
   }
 
-  static bool changes_value(const Share& share, Row current, Row result) {
-    return exists(current) && exists(result) && std::ranges::any_of(share.claims, [&](const Claim& claim) {
-             const auto column = share.table->find(claim.criteria.subscribe_by);
-             return !claim.criteria.subscribe_by.empty() && current[*column] != result[*column];
-           });
-  }
-
-  /// Of an update, only the columns that lost are logged as lost.
-  void log_loss(const Table& table, std::string_view kind, Change change, Row kept) {
+  /// In each column that both ends changed, the value that lost may be either's.
+  void log_losers(const Table& table, std::string_view kind, Change change, Row current, Row kept) {
+    if (kind != conflict_kind::update_update && same(current, kept))
+      return bench_.log_lost_change(table, kind, change, kept);
+    const bool is_insert = change.action == Action::insert;
+    const Rules& rules = shares_.at(table.id).rules;
     std::vector<Value> old(change.before.begin(), change.before.end());
     std::vector<Value> lost(change.after.begin(), change.after.end());
-    if (change.action != Action::insert) std::ranges::copy(table.key(change.after), old.begin());
-    if (change.action == Action::erase) lost.clear();
-    for (size_t i = table.key_width; i < lost.size() && change.action == Action::update; ++i) {
-      if (lost[i] == kept[i]) lost[i] = old[i] = {};
+    for (size_t i = table.key_width; i < lost.size(); ++i) {
+      const bool was_added = rules[i].resolve == Resolve::add &&
+                             add_difference(current[i], is_insert ? Value::null() : old[i], lost[i]);
+      const bool contested = lost[i].present() && current[i] != lost[i] && current[i] != old[i] && !was_added;
+      if (!contested) lost[i] = old[i] = {};
+      if (contested && kept[i] != current[i]) lost[i] = current[i];
     }
-    log_conflict(table, kind, old, lost, kept);
+    bench_.log_lost_change(table, kind, {change.action, lost, old}, kept);
   }
 
-  void add_write(const Table& table, Row current, Row result) {
-    if (same(current, result)) return;
-    const Action action = !exists(result) ? Action::erase : exists(current) ? Action::update : Action::insert;
-    const auto write = writes_.add(action);
-    std::ranges::copy(table.key(exists(result) ? result : current), write.begin());
-    for (size_t i = table.key_width; i < write.size(); ++i) {
-      if (result[i] != current[i]) write[i] = result[i];
-    }
+  void resolve(const StuckRow& stuck, const References& references) {
+    if (!stuck.same_key) return bench_.give_up_on(stuck, references.root_of(stuck.table, stuck.row[0]));
+    write_row(bench_.transaction, stuck.table, stuck.row[0], {});
+    bench_.log_conflict(stuck.table, conflict_kind::insert_insert, {}, stuck.row[0], stuck.obstacle[0]);
+    bench_.log(stuck.table, stuck.row[0], {}, {}, true);
   }
 
-  Membership& membership_of(const Share& share) {
-    const auto [entry, is_new] = memberships_.try_emplace(share.table->id, catalog_, *share.table);
-    if (is_new) {
-      auto by_value = share.claims;
-      for (Claim& claim : by_value) claim.criteria.where.clear();
-      entry->second.add(subscriber, share.claims);
-      entry->second.add(by_value_alone, by_value);
-    }
-    return entry->second;
+  Authority& authority_of(const Share& share) {
+    return authorities_.try_emplace(share.table->id, catalog_, share, bench_.past).first->second;
   }
 
+  const Bench& bench_;
   Catalog& catalog_;
   const Shares& shares_;
-  std::map<TableId, Membership> memberships_;
+  std::map<TableId, Authority> authorities_;
+  std::optional<BatchNumber> earliest_base_;
   Rows proposed_;
   std::vector<std::string_view> conflicts_;
-  Members members_before_;
-  Members members_after_;
   Changes writes_;
 };
 
 }  // namespace
 
-std::unique_ptr<Applier> make_parents_applier(Applier::Setting setting, Catalog& catalog,
-                                              const Shares& shares) {
-  return std::make_unique<FromChild>(std::move(setting), catalog, shares);
+std::unique_ptr<Applier> make_parents_applier(const Bench& bench, Catalog& catalog, const Shares& shares) {
+  return std::make_unique<FromChild>(bench, catalog, shares);
 }
 
 }  // namespace packmule

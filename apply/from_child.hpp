@@ -8,7 +8,6 @@
 
 namespace packmule {
 
-std::unique_ptr<Applier> make_parents_applier(Applier::Setting setting, Catalog& catalog,
-                                              const Shares& shares);
+std::unique_ptr<Applier> make_parents_applier(const Bench& bench, Catalog& catalog, const Shares& shares);
 
 }  // namespace packmule

@@ -7,32 +7,36 @@ namespace {
 
 class FromParent final : public Applier {
  public:
-  FromParent(Setting setting, bool has_children) : Applier(std::move(setting)), has_children_(has_children) {}
+  FromParent(const Bench& bench, bool has_children) : bench_(bench), has_children_(has_children) {}
 
   void apply(const Table& table, Changes& changes, BatchNumber base) override {
     if (std::ranges::find(changes.actions, Action::ask) != changes.actions.end())
       malformed("change from a parent");
     answered_ = base;
-    if (at_.past.has_unscanned() || has_children_) log_rows(table, changes);
+    if (bench_.past.has_unscanned() || has_children_) log_rows(table, changes);
+    if (!changes.before.empty()) add_differences(table, changes);
+    const Rules rules = table.rules();
     for (size_t i = 0; i < changes.size(); ++i) {
-      if (settles(changes.actions[i])) replay_own_changes(table, changes, i);
+      if (settles(changes.actions[i])) replay_own_changes(table, rules, changes, i);
     }
-    at_.transaction.write(table, changes);
+    if (bench_.left_out.size() == 0) return bench_.transaction.write(table, changes);
+    write_all_but_offenders(table, changes);
   }
 
   void finish() override {
-    while (const auto stuck = at_.transaction.place_waiting_rows()) {
+    while (const auto stuck = bench_.transaction.place_waiting_rows()) {
       const Table& table = stuck->table;
       // If both rows are as the parent has them, then the constraint is ours alone, and asking would never
       // end.
       if (stuck->obstacle.empty() ||
           !(is_unanswered(table, stuck->obstacle[0]) || is_unanswered(table, stuck->row[0]))) {
-        throw broken_by(*stuck);
+        bench_.give_up_on(*stuck, packed_key(table, stuck->row[0]));
+        continue;
       }
       const Row displaced = stuck->obstacle[0];
-      log(table, displaced, displaced, {}, true);
-      log_conflict(table, conflict_kind::displaced, {}, displaced, stuck->row[0]);
-      erase(table, displaced);
+      bench_.log(table, displaced, displaced, {}, true);
+      bench_.log_conflict(table, conflict_kind::displaced, {}, displaced, stuck->row[0]);
+      write_row(bench_.transaction, table, displaced, {});
     }
   }
 
@@ -41,20 +45,49 @@ class FromParent final : public Applier {
     Rows keys(table.key_width);
     for (size_t i = 0; i < changes.size(); ++i) {
       bool wanted = has_children_;
-      if (!wanted) at_.past.if_unscanned(table, changes.after[i], [&](Change) { wanted = true; });
+      if (!wanted) bench_.past.if_unscanned(table, changes.after[i], [&](Change) { wanted = true; });
       if (wanted) keys.add(table.key(changes.after[i]));
     }
-    at_.transaction.fetch(table, keys, [&](size_t first, const Rows& current) {
-      for (size_t i = 0; i < current.size(); ++i) log(table, keys[first + i], current[i], {}, false);
+    bench_.transaction.fetch(table, keys, [&](size_t first, const Rows& current) {
+      for (size_t i = 0; i < current.size(); ++i) bench_.log(table, keys[first + i], current[i], {}, false);
+    });
+  }
+
+  /// Going down, only `add` columns have old values.
+  void add_differences(const Table& table, Changes& changes) {
+    bench_.transaction.fetch(table, changes.after, [&](size_t first, const Rows& current) {
+      for (size_t row = 0; row < current.size(); ++row) {
+        const Row old = changes.before[first + row];
+        const auto now = changes.after.edit(first + row);
+        for (size_t i = table.key_width; i < now.size() && exists(current[row]); ++i) {
+          if (old[i].present()) now[i] = add_difference(current[row][i], old[i], now[i]).value_or(now[i]);
+        }
+      }
+    });
+  }
+
+  void write_all_but_offenders(const Table& table, const Changes& changes) {
+    bench_.transaction.fetch(table, changes.after, [&](size_t first, const Rows& current) {
+      Changes writes;
+      writes.reset(table.width());
+      for (size_t i = 0; i < current.size(); ++i) {
+        const Change change = changes[first + i];
+        if (bench_.left_out.find(table, change.after) == nullptr) {
+          std::ranges::copy(change.after, writes.add(change.action).begin());
+        } else {
+          bench_.log_lost_change(table, conflict_kind::skipped, {change.action, change.after}, current[i]);
+        }
+      }
+      bench_.transaction.write(table, writes);
     });
   }
 
   /// The changes of ours that the parent had not applied when it read the row.
   void each_unanswered(const Table& table, Row row, const std::function<void(Change)>& visit) {
-    at_.past.each_sent(table, row, answered_, [&](Change change) {
+    bench_.past.each_sent(table, row, answered_, [&](Change change) {
       if (change.action != Action::ask) visit(change);
     });
-    at_.past.if_unscanned(table, row, [&](Change change) {
+    bench_.past.if_unscanned(table, row, [&](Change change) {
       if (change.action != Action::erase || exists(change.before)) visit(change);
     });
   }
@@ -65,15 +98,16 @@ class FromParent final : public Applier {
     return found;
   }
 
-  void replay_own_changes(const Table& table, Changes& changes, size_t index) {
+  void replay_own_changes(const Table& table, const Rules& rules, Changes& changes, size_t index) {
     const auto written = changes.after.edit(index);
     row_.assign(written.size(), {});
     if (changes.actions[index] == Action::settled) std::ranges::copy(written, row_.begin());
-    each_unanswered(table, written, [&](Change own) { merge(row_, own, table.key_width); });
+    each_unanswered(table, written, [&](Change own) { merge(row_, own, table, rules); });
     changes.actions[index] = exists(row_) ? Action::settled : Action::settled_absence;
     if (exists(row_)) std::ranges::copy(row_, written.begin());
   }
 
+  const Bench& bench_;
   bool has_children_;
   BatchNumber answered_;
   std::vector<Value> row_;
@@ -81,8 +115,8 @@ class FromParent final : public Applier {
 
 }  // namespace
 
-std::unique_ptr<Applier> make_childs_applier(Applier::Setting setting, bool has_children) {
-  return std::make_unique<FromParent>(std::move(setting), has_children);
+std::unique_ptr<Applier> make_childs_applier(const Bench& bench, bool has_children) {
+  return std::make_unique<FromParent>(bench, has_children);
 }
 
 }  // namespace packmule

@@ -1,15 +1,20 @@
-// Rule 2 of docs/architecture.md: edits to different columns merge, and otherwise the parent's state stays.
-// The parent judges a child's change by it, and a child replays its own later changes on a settled row by it,
-// so both come to the same row.
+// Rule 2 of docs/architecture.md: edits to different columns merge, and on one column the publication's rule
+// decides. The parent judges a child's change by it, and a child replays its own later changes on a settled
+// row by it, so both come to the same row.
 #pragma once
 
 #include "model/changes.hpp"
 #include "model/conflict.hpp"
+#include "model/table.hpp"
 
 namespace packmule {
 
-/// Applies to `row` as much of a child's change as wins. Returns the kind of conflict if any of it lost, else
-/// nothing. Columns that are absent from an existing `row` are unknown, and are neither compared nor set.
-std::string_view merge(std::span<Value> row, Change change, size_t key_width);
+/// Applies to `row` as much of a child's change as wins. If any value loses, on either side, returns the kind
+/// of conflict. Columns that are absent from an existing `row` are unknown, and are neither compared nor set.
+std::string_view merge(std::span<Value> row, Change change, const Table& table, const Rules& rules);
+
+/// `current` and the difference from `old` to `now`, if they are numbers and the sum fits. NULL counts as 0,
+/// except as the new value. It is exactly `now` if nothing else has changed, so that reals do not drift.
+std::optional<Value> add_difference(Value current, Value old, Value now);
 
 }  // namespace packmule

@@ -42,6 +42,12 @@ struct LogEntry {
   Arrival arrival;
 };
 
+/// The entry to log before writing the row with this key, which may not exist.
+inline LogEntry entry_before(const Table& table, Row key, Row current, Arrival arrival) {
+  return exists(current) ? LogEntry{&table, Before::present, current, arrival}
+                         : LogEntry{&table, Before::absent, table.key(key), arrival};
+}
+
 /// Which rows a subscription to a table may cover, in the database's own SQL. Either part may be empty.
 struct Criteria {
   std::string where;
@@ -62,20 +68,27 @@ class Filter {
   virtual std::string label_of(std::string_view value) = 0;
 };
 
+/// The small things that can be read at any time.
+class Ledger {
+ public:
+  virtual ~Ledger() = default;
+  /// One of packmule's own records, which commit together with rows.
+  virtual std::optional<std::string> record(std::string_view name) = 0;
+  /// For a table that generates keys: the key that the database would count on from.
+  virtual int64_t highest_key(const Table& table) = 0;
+};
+
 /// One consistent state of the database, and the log that leads to it from the last scan.
-class View {
+class View : public Ledger {
  public:
   /// `found` has a row for each key from `first` on. Those that the table lacks do not exist.
   using Found = std::function<void(size_t first, const Rows& found)>;
 
-  virtual ~View() = default;
   /// Committed changes only, and those of each row in order.
   virtual void read_log(const std::function<void(const LogEntry&)>& visit) = 0;
   /// Looks up the key at the start of each of `keys`, exactly, in as many steps as memory needs. In a
   /// transaction, the rows are locked and `visit` may write.
   virtual void fetch(const Table& table, const Rows& keys, const Found& visit) = 0;
-  /// One of packmule's own small records, which commit together with rows.
-  virtual std::optional<std::string> record(std::string_view name) = 0;
 };
 
 /// Writers go on while it lasts, where the engine lets them.
@@ -97,6 +110,17 @@ struct StuckRow {
   bool same_key = false;  ///< The obstacle has a key that is spelled otherwise, but counts as the same.
 };
 
+/// A foreign key that is broken by a row that was written. The tables last as long as the transaction.
+struct BrokenReference {
+  const Table* table = nullptr;
+  Rows key;
+  std::string reason;       ///< With no value in it but that key.
+  bool has_action = false;  ///< The row is gone or changed, and the foreign key says what follows for those
+                            ///< that refer to it.
+  const Table* referrer = nullptr;  ///< If it is captured.
+  Rows images;                      ///< Of one referring row: as it is, and as the action would leave it.
+};
+
 /// Holds off other writers of the rows that it touches, and rolls back unless committed. It logs only what it
 /// is told to, and enforces no foreign key by itself.
 class Transaction : public View {
@@ -113,17 +137,28 @@ class Transaction : public View {
   virtual void write(const Table& table, const Changes& changes) = 0;
   /// Moves waiting rows into their tables, up to one that will not go. None may be left at `commit`.
   virtual std::optional<StuckRow> place_waiting_rows() = 0;
-  /// Words for a foreign key that the logged writes broke, if there is one.
-  virtual std::optional<std::string> broken_foreign_key() = 0;
+  /// What the logged writes have broken, or the first few thousand.
+  virtual std::vector<BrokenReference> broken_references() = 0;
+  virtual void set_key_counter(const Table& table, int64_t counter) = 0;
   virtual void add_conflict(const Conflict& conflict) = 0;
+  /// Shows an entry of the conflict log and removes it. False if there is none.
+  virtual bool take_conflict(int64_t id, const std::function<void(const Conflict&)>& visit) = 0;
   virtual void put_record(std::string_view name, Bytes value) = 0;
   virtual void commit() = 0;
 };
 
 /// A table of the application's, as a publication would find it.
 struct Description {
-  Table table;           ///< With an id if it is captured.
-  std::string obstacle;  ///< Why it cannot be published, if it cannot.
+  Table table;               ///< With an id if it is captured.
+  std::string obstacle;      ///< Why it cannot be published, if it cannot.
+  bool is_provided = false;  ///< By a parent, which then decides on its keys.
+  bool generates_keys = false;
+  std::string alteration;  ///< What must be done to the table for it to have key blocks, if anything.
+};
+
+struct WantedTable {
+  std::string name;
+  bool key_blocks = false;  ///< If it generates keys.
 };
 
 /// Whose database this is.
@@ -137,10 +172,8 @@ struct Owner {
 
 /// At most one snapshot or transaction is open at a time. Calls that change the database are made outside
 /// them.
-class Database {
+class Database : public Ledger {
  public:
-  virtual ~Database() = default;
-
   virtual std::optional<Owner> owner() = 0;
   /// Adds packmule's tables. The first scan starts at the owner's token.
   virtual void install(const Owner& owner) = 0;
@@ -161,7 +194,7 @@ class Database {
   virtual uint64_t count(const Table& table, const std::string& where) = 0;
 
   /// Captures these tables from now on, beside those that a parent provided, and no others. All or nothing.
-  virtual void capture(const std::vector<std::string>& tables) = 0;
+  virtual void capture(const std::vector<WantedTable>& tables) = 0;
   virtual std::vector<Table> captured() = 0;
 
   /// Whether another program has committed anything since this was last asked. Cheap enough to ask often.
@@ -176,7 +209,7 @@ class Database {
   /// For each link that has any, by its name.
   virtual std::vector<std::pair<std::string, uint64_t>> count_conflicts() = 0;
 
-  /// Rows that scans had to pass over, and that are still there. Cheap.
+  /// Rows that scans had to pass over and that are still there, and any new doubt about capture. Cheap.
   virtual std::vector<Error> troubles() = 0;
   /// Tests the settings, and that we may write.
   virtual void check() = 0;

@@ -11,15 +11,19 @@ namespace packmule {
 
 constexpr uint64_t smallest_size_limit = 1000;
 
+/// What a batch that breaks a constraint does.
+enum class OnError : uint8_t { hold, skip, last = skip };
+
 struct LinkSettings {
   std::optional<CarrierUrl> via;  ///< With none, the link moves by `exchange` alone.
   uint64_t max_message_size = 8'000'000;
   Duration every{0};
   Duration expect = std::chrono::days(30);
   Duration keep = std::chrono::days(30);
+  OnError on_error{};
 
   static auto fields(auto& self) {
-    return std::tie(self.via, self.max_message_size, self.every, self.expect, self.keep);
+    return std::tie(self.via, self.max_message_size, self.every, self.expect, self.keep, self.on_error);
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include "delivery/inbox.hpp"
 #include "delivery/outbox.hpp"
+#include "delivery/site_trouble.hpp"
 
 namespace packmule {
 namespace {
@@ -60,13 +61,17 @@ void take_pieces(StoreWriter& store, LinkId link, Stream& stream, const Message&
 }  // namespace
 
 Receipt write_receipt(const StoreReader& store, LinkId link, const Stream& stream, size_t capacity) {
+  // The cause of a stoppage may name what the peer must not know of.
+  const bool is_stopped = !site_trouble(store).stoppage.empty();
+  const auto trouble =
+      is_stopped ? "the whole site has stopped; `packmule status` there says why" : stream.trouble();
   return {.applied = stream.applied,
           .made = stream.made,
           .confirmed = stream.confirmed,
           .seen = stream.seen,
           .missing = missing_spans(store, link, stream.applied.number,
                                    std::clamp<size_t>(capacity / 4 / longest_span, 1, 1000)),
-          .trouble = stream.trouble().substr(0, std::min(longest_trouble, capacity / 4))};
+          .trouble = trouble.substr(0, std::min(longest_trouble, capacity / 4))};
 }
 
 void take_message(StoreWriter& store, LinkId link, MessageNumber number, const Message& message, Time now) {

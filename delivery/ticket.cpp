@@ -41,7 +41,8 @@ Ticket read_ticket(std::string_view text, Time now) {
   ticket.child = SiteName(ticket.child.text());
   ticket.link.peer = SiteName(ticket.link.peer.text());
   if (auto& via = ticket.link.settings.via) via = CarrierUrl::parse(via->text());
-  if (!ticket.link.keys.peer || ticket.link.way != Way::up) malformed("ticket");
+  if (!ticket.link.keys.peer || ticket.link.way != Way::up || ticket.numbers.in_fleet == 0)
+    malformed("ticket");
   if (now > ticket.link.ticket_expires) {
     throw Error(Remedy::person,
                 fmt::format("the ticket expired at {}", show_time(ticket.link.ticket_expires)),

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "delivery/link.hpp"
+#include "model/site_numbers.hpp"
 
 namespace packmule {
 
@@ -14,8 +15,9 @@ struct Ticket {
   SiteName child;
   Link link;  ///< The child's end, less the key that the child makes for itself.
   std::vector<std::string> tables;
+  SiteNumbers numbers;
 
-  static auto fields(auto& self) { return std::tie(self.child, self.link, self.tables); }
+  static auto fields(auto& self) { return std::tie(self.child, self.link, self.tables, self.numbers); }
 };
 
 /// The ticket for the child at the other end of the parent's link.

@@ -2,6 +2,7 @@
 
 #include "apply/from_child.hpp"
 #include "apply/from_parent.hpp"
+#include "apply/key_blocks.hpp"
 #include "delivery/inbox.hpp"
 #include "links/body_reader.hpp"
 #include "links/records.hpp"
@@ -12,37 +13,42 @@ namespace {
 
 class Application {
  public:
-  Application(const Workplace& place, const Link& link, BatchNumber earliest_base)
-      : link_(link),
+  Application(const Workplace& place, const Link& link, BatchNumber earliest_base, const Offenders& left_out)
+      : place_(place),
+        link_(link),
         store_(place.store.read()),
         catalog_(store_, place.database),
         transaction_(place.database.begin(LastScan::get(store_).value())),
-        past_(*transaction_, link.id, place.store.folder(), [this, earliest_base](ChangeIndex& index) {
-          const auto detail = link_.leads_to_child() ? Detail::keys : Detail::whole_changes;
-          index_sent(
-              store_, link_.id, earliest_base, mappings_, [this](TableId id) -> auto& { return table(id); },
-              detail, index);
-        }) {
-    Applier::Setting setting{*transaction_, past_, link.id, link.peer, place.clock.now()};
+        past_(*transaction_, link.id, place.store.folder(),
+              [this, earliest_base](ChangeIndex& index) {
+                const auto detail = link_.leads_to_child() ? Detail::keys : Detail::whole_changes;
+                index_sent(
+                    store_, link_.id, earliest_base,
+                    mappings_, [this](TableId id) -> auto& { return table(id); }, detail, index);
+              }),
+        bench_{*transaction_, past_, link.id, link.peer, place.clock.now(), left_out, attempt_.offenders} {
     if (link.leads_to_child()) {
       const Shares& shares = catalog_.shares(Subscriptions::get(store_, link.id).value());
       mappings_ = mappings_of(shares);
-      applier_ = make_parents_applier(setting, catalog_, shares);
+      applier_ = make_parents_applier(bench_, catalog_, shares);
     } else {
       mappings_ = provided_tables(*transaction_);
-      applier_ = make_childs_applier(setting, Subscriptions::first(store_).has_value());
+      applier_ = make_childs_applier(bench_, Subscriptions::first(store_).has_value());
     }
   }
 
-  size_t run(std::span<const BatchHeader> batches) {
+  Attempt run(std::span<const BatchHeader> batches, Ending ending) {
     ensure(applied_batch(*transaction_, link_.id).token == batches.front().previous,
            "batches are applied in order, once");
     for (const BatchHeader& batch : batches) write(batch);
     applier_->finish();
+    if (attempt_.offenders.size() > 0 || ending == Ending::roll_back) return std::move(attempt_);
+    for (const auto& [id, floor] : key_floors_)
+      keep_keys_in_blocks(*transaction_, table(id), place_.numbers, floor, bench_.now);
     if (!provided_.empty()) record_provided(*transaction_, mappings_);
     record_applied(*transaction_, link_.id, batches.back().id);
     transaction_->commit();  // A crash after this line costs only a repeat.
-    return changes_;
+    return std::move(attempt_);
   }
 
  private:
@@ -58,7 +64,8 @@ class Application {
       body.read(chunk_);
       widen(chunk_, mapping->second, ours);
       applier_->apply(ours, chunk_.changes, batch.base);
-      changes_ += chunk_.changes.size();
+      attempt_.changes += chunk_.changes.size();
+      if (ours.key_blocks) key_floors_.try_emplace(ours.id);
     }
   }
 
@@ -67,6 +74,8 @@ class Application {
     const Table ours = transaction_->provide(definition);
     mappings_[definition.table.id] = mapping_of(definition, ours);
     provided_[ours.id] = ours;
+    if (ours.key_blocks)
+      key_floors_[ours.id] = static_cast<int64_t>(std::min<uint64_t>(definition.key_floor, last_managed_key));
   }
 
   const Table& table(TableId id) const {
@@ -74,23 +83,27 @@ class Application {
     return known != nullptr ? *known : provided_.at(id);
   }
 
+  const Workplace& place_;
   const Link& link_;
   StoreReader store_;
   Catalog catalog_;
   std::unique_ptr<Transaction> transaction_;
   Past past_;
+  Attempt attempt_;
+  Bench bench_;
   Mappings mappings_;
   std::map<TableId, Table> provided_;
   std::unique_ptr<Applier> applier_;
   ChunkDecoder decoder_;
   ChangeChunk chunk_;
-  size_t changes_ = 0;
+  std::map<TableId, int64_t> key_floors_;  // For each table with key blocks that may have got a higher key.
 };
 
 }  // namespace
 
-size_t apply_batches(const Workplace& place, const Link& link, std::span<const BatchHeader> batches) {
-  return Application(place, link, batches.front().base).run(batches);
+Attempt apply_batches(const Workplace& place, const Link& link, std::span<const BatchHeader> batches,
+                      const Offenders& left_out, Ending ending) {
+  return Application(place, link, batches.front().base, left_out).run(batches, ending);
 }
 
 }  // namespace packmule

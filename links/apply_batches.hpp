@@ -1,13 +1,22 @@
 #pragma once
 
+#include "apply/offenders.hpp"
 #include "delivery/link.hpp"
 #include "links/workplace.hpp"
 #include "messages/message.hpp"
 
 namespace packmule {
 
-/// Applies the link's next batches in one transaction, or throws and changes nothing. Returns how many
-/// changes they held.
-size_t apply_batches(const Workplace& place, const Link& link, std::span<const BatchHeader> batches);
+struct Attempt {
+  size_t changes = 0;
+  Offenders offenders;  ///< If there are any, nothing was committed.
+};
+
+enum class Ending { commit, roll_back };
+
+/// Applies the link's next batches in one transaction, with the changes to `left_out` going to the conflict
+/// log.
+Attempt apply_batches(const Workplace& place, const Link& link, std::span<const BatchHeader> batches,
+                      const Offenders& left_out, Ending ending);
 
 }  // namespace packmule

@@ -16,86 +16,155 @@ using Batches = std::span<const BatchHeader>;
 // One transaction is far quicker than many, but local writers must get their turn.
 constexpr uint64_t most_joined = 32U << 20;
 
+// Each join that fails costs as much as all that waits, so with many offenders batches go one by one.
+constexpr size_t most_cuts_between_joins = 8;
+
+bool is_about_the_batch(const Error& error) {
+  return error.remedy() == Remedy::hold_link || error.remedy() == Remedy::put_aside;
+}
+
 /// How many batches to try as one, in turn. If some fail, all that wait may still do, since a later one can
 /// mend what an earlier one broke. After that, fewer and fewer, so that all before the broken one get
 /// through.
-std::vector<size_t> attempts_for(Batches waiting) {
+std::vector<size_t> joins_to_try(Batches waiting) {
   size_t joined = 1;
   for (uint64_t size = waiting[0].size;
        joined < waiting.size() && (size += waiting[joined].size) <= most_joined;)
     ++joined;
-  std::vector<size_t> attempts = {joined};
-  if (joined < waiting.size()) attempts.push_back(waiting.size());
-  while ((joined /= 2) > 0) attempts.push_back(joined);
-  return attempts;
+  if (waiting.size() == 1) return {};
+  std::vector<size_t> joins = {joined};
+  if (joined < waiting.size()) joins.push_back(waiting.size());
+  while ((joined /= 2) > 1) joins.push_back(joined);
+  return joins;
 }
 
-/// Returns how many were applied, or throws for the first.
-size_t apply_some(const Workplace& place, const Link& link, Batches waiting) {
-  const auto attempts = attempts_for(waiting);
-  for (size_t attempt = 0;; ++attempt) {
+class Applying {
+ public:
+  Applying(const Workplace& place, const Link& link, OnError on_error, Ending ending)
+      : place_(place), link_(link), on_error_(on_error), ending_(ending) {}
+
+  /// Applies at least the first, or throws for it.
+  void apply_some(Batches waiting) {
+    for (const size_t count :
+         batches_cut_ < most_cuts_between_joins ? joins_to_try(waiting) : std::vector<size_t>()) {
+      if (try_joined(waiting.first(count))) return;
+    }
+    apply_first(waiting);
+  }
+
+  /// Tries it again and again, each time without the offenders of the last.
+  void apply_first(Batches waiting) {
+    Offenders left_out;
+    Attempt attempt;
+    while ((attempt = apply_batches(place_, link_, waiting.first(1), left_out, ending_)).offenders.size() >
+           0) {
+      for (const auto& [row, offence] : attempt.offenders.all()) {
+        const bool is_new = !left_out.all().contains(row);
+        if (!is_new || (on_error_ == OnError::hold && !offence.is_trespass)) throw hold_for(offence);
+        left_out.add(row, offence);
+      }
+    }
+    for (const auto& [row, offence] : left_out.all()) {
+      if (!offence.is_trespass) done_.skipped.push_back(offence.reason);
+    }
+    if (left_out.size() > 0) ++batches_cut_;
+    note_success(1, attempt);
+  }
+
+  const Applied& done() const { return done_; }
+
+ private:
+  bool try_joined(Batches batches) {
     try {
-      const size_t changes = apply_batches(place, link, waiting.first(attempts[attempt]));
-      place.report.progress(fmt::format("{}: applied {}", link.peer.text(), counted(changes, "change")));
-      return attempts[attempt];
+      const Attempt attempt = apply_batches(place_, link_, batches, {}, ending_);
+      if (attempt.offenders.size() == 0) note_success(batches.size(), attempt);
+      return attempt.offenders.size() == 0;
     } catch (const Error& error) {
-      if (error.remedy() != Remedy::hold_link && error.remedy() != Remedy::put_aside) throw;
-      if (attempt + 1 == attempts.size()) throw Error(Remedy::hold_link, error.what(), error.advice());
+      if (!is_about_the_batch(error)) throw;
+      return false;
     }
   }
-}
 
-void set_hold(const Workplace& place, LinkId link, const std::string& why) {
+  void note_success(size_t batches, const Attempt& attempt) {
+    done_.batches += batches;
+    if (ending_ == Ending::commit)
+      place_.report.progress(
+          fmt::format("{}: applied {}", link_.peer.text(), counted(attempt.changes, "change")));
+  }
+
+  Error hold_for(const Offence& offence) const {
+    return {Remedy::hold_link, offence.reason,
+            fmt::format("{} and run again, or: packmule skip {}", offence.advice, link_.peer.text())};
+  }
+
+  const Workplace& place_;
+  const Link& link_;
+  OnError on_error_;
+  Ending ending_;
+  size_t batches_cut_ = 0;
+  Applied done_;
+};
+
+void change(const Workplace& place, LinkId link, const std::function<void(Stream&)>& step) {
   auto store = place.store.write();
-  change_stream(store, link, [&](Stream& stream) {
-    if (std::exchange(stream.hold, why) != why) ++stream.news;
-  });
+  change_stream(store, link, step);
   store.commit();
 }
 
-bool is_chain(Token from, Batches batches) {
-  return std::ranges::all_of(batches, [&](const BatchHeader& batch) {
-    return std::exchange(from, batch.id.token) == batch.previous;
-  });
-}
-
-void break_off(const Workplace& place, LinkId link) {
-  auto store = place.store.write();
-  change_stream(store, link, [](Stream& stream) {
-    stream.break_off(
+/// Empty if the link is broken.
+std::vector<BatchHeader> waiting_on(const Workplace& place, const Link& link) {
+  const Stream stream = stream_of(place.store.read(), link.id);
+  if (!stream.breakage.empty()) return {};
+  auto batches = whole_batches(place.store.read(), link.id, stream.applied.number);
+  Token last = stream.applied.token;
+  if (std::ranges::all_of(batches, [&](const BatchHeader& batch) {
+        return std::exchange(last, batch.id.token) == batch.previous;
+      }))
+    return batches;
+  change(place, link.id, [](Stream& broken) {
+    broken.break_off(
         "its batches do not follow from those that were applied: one end was restored or copied");
   });
-  store.commit();
+  return {};
+}
+
+Error held_at(const Link& link, Batches waiting, const Error& cause) {
+  const auto behind =
+      waiting.size() > 1 ? fmt::format(", nor from {} behind it", counted(waiting.size() - 1, "batch")) : "";
+  return {
+      Remedy::person,
+      fmt::format("{} is held at batch {}: {}", link.peer.text(), waiting[0].id.number.value, cause.what()),
+      fmt::format("Nothing from this batch was applied{}.\n{}", behind,
+                  cause.advice().empty() ? "Mend the cause, and run again." : cause.advice())};
 }
 
 }  // namespace
 
-Applied apply_waiting(const Workplace& place, const Link& link) {
-  const Stream stream = stream_of(place.store.read(), link.id);
-  const auto all = whole_batches(place.store.read(), link.id, stream.applied.number);
-  if (all.empty() || !stream.breakage.empty()) return Applied::nothing;
-  if (!is_chain(stream.applied.token, all)) {
-    break_off(place, link.id);
-    return Applied::nothing;
-  }
-  Batches waiting = all;
+Applied apply_waiting(const Workplace& place, const Link& link, OnError on_error) {
+  const auto all = waiting_on(place, link);
+  if (all.empty()) return {};
+  Applying applying(place, link, on_error, Ending::commit);
+  const auto rest = [&] { return Batches(all).subspan(applying.done().batches); };
   std::string hold;
   try {
-    while (!(waiting = waiting.subspan(apply_some(place, link, waiting))).empty()) {
+    for (applying.apply_some(rest()); !rest().empty(); applying.apply_some(rest())) {
       if (!link.leads_to_child()) scan(place);
     }
   } catch (const Error& error) {
-    if (error.remedy() != Remedy::hold_link) throw;
+    if (!is_about_the_batch(error)) throw;
     hold = error.what();
-    place.report.failure(
-        {Remedy::person,
-         fmt::format("{} is held at batch {}: {}", link.peer.text(), waiting[0].id.number.value, hold),
-         fmt::format("Nothing from this batch was applied, and {} behind it.\n{}",
-                     counted(waiting.size() - 1, "batch") + (waiting.size() == 2 ? " waits" : " wait"),
-                     error.advice().empty() ? "Mend the cause, and run again." : error.advice())});
+    place.report.failure(held_at(link, rest(), error));
   }
-  if (hold != stream.hold) set_hold(place, link.id, hold);
-  return waiting.size() < all.size() ? Applied::something : Applied::nothing;
+  change(place, link.id, [&](Stream& stream) {
+    if (std::exchange(stream.hold, hold) != hold) ++stream.news;
+  });
+  return applying.done();
+}
+
+Applied rehearse_skip(const Workplace& place, const Link& link) {
+  Applying applying(place, link, OnError::skip, Ending::roll_back);
+  if (const auto all = waiting_on(place, link); !all.empty()) applying.apply_first(all);
+  return applying.done();
 }
 
 }  // namespace packmule

@@ -6,9 +6,13 @@ void BodyWriter::define(const TableDefinition& definition) {
   press_->staging.append(body_, press_->encoder.encode(definition));
 }
 
-void BodyWriter::start(Mapping mapping, size_t key_width) {
+void BodyWriter::start(Mapping mapping, size_t key_width, const Rules& rules) {
   flush();
   columns_ = std::move(mapping.columns);
+  with_old_value_.clear();
+  for (const ColumnIndex column : columns_)
+    with_old_value_.push_back(way_ == Way::up || rules[column].resolve == Resolve::add);
+  if (std::ranges::count(with_old_value_, true) == 0) with_old_value_.clear();
   chunk_ = {mapping.sent_as, key_width, std::move(mapping.column_ids)};
   chunk_.changes.reset(columns_.size());
 }
@@ -19,7 +23,7 @@ void BodyWriter::add(const Owed& owed, Row key) {
   const bool repeats_key =
       way_ == Way::up && !rows.empty() && same(rows[rows.size() - 1].first(key.size()), key);
   if (repeats_key || chunk_.full()) flush();  // A chunk names each row once.
-  add_change(owed, key, columns_, way_ == Way::up, chunk_.changes);
+  add_change(owed, key, columns_, with_old_value_, chunk_.changes);
 }
 
 void BodyWriter::flush() {

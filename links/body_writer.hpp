@@ -20,8 +20,9 @@ class BodyWriter {
   BodyWriter(Press& press, Way way) : press_(&press), way_(way) {}
 
   void define(const TableDefinition& definition);
-  /// The changes that follow are to this table.
-  void start(Mapping mapping, size_t key_width);
+  /// The changes that follow are to this table. Going up, all have their old values; going down, only columns
+  /// whose rule is `add`.
+  void start(Mapping mapping, size_t key_width, const Rules& rules = {});
   /// Keys come in order. Changes to one row come together, in order.
   void add(const Owed& owed, Row key);
   void flush();
@@ -34,6 +35,7 @@ class BodyWriter {
   Press* press_;
   Way way_;
   std::vector<ColumnIndex> columns_;
+  std::vector<bool> with_old_value_;
   ChangeChunk chunk_;
   StagedBody body_;
 };

@@ -43,11 +43,12 @@ void Downward::start_table(const Table& table, bool loading) {
   for (Audience audience = 0; audience < groups_.size(); ++audience) {
     Group& group = groups_[audience];
     const auto share = group.shares->find(table.id);
-    if (group.loading != loading || share == group.shares->end() || share->second.direction == Direction::up)
+    if (group.loading != loading || share == group.shares->end() ||
+        share->second.terms.direction == Direction::up)
       continue;
     receivers_.push_back(audience);
     membership_->add(audience, share->second.claims);
-    group.body.start(mapping_of(share->second), table.key_width);
+    group.body.start(mapping_of(share->second), table.key_width, share->second.rules);
   }
 }
 

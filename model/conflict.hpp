@@ -16,6 +16,9 @@ constexpr std::string_view update_delete = "update_delete";  ///< The child chan
 constexpr std::string_view delete_update = "delete_update";  ///< The child deleted what the parent changed.
 constexpr std::string_view refused = "refused";              ///< The change was not the child's to make.
 constexpr std::string_view displaced = "displaced";  ///< A parent's row needed this one's unique value.
+constexpr std::string_view skipped = "skipped";      ///< It broke a constraint, or needed a row that did.
+constexpr std::string_view cascaded =
+    "cascaded";  ///< A cascade from a child's change hit a row that it had not seen.
 }  // namespace conflict_kind
 
 /// An entry of the conflict log. It borrows all that it shows. Each row has its key, or does not exist.

@@ -16,6 +16,11 @@ using Row = std::span<const Value>;
 inline bool exists(Row row) { return !row.empty() && row[0].present(); }
 inline bool same(Row a, Row b) { return std::ranges::equal(a, b); }
 
+/// The same, where both have a value.
+inline bool agree(Row a, Row b) {
+  return std::ranges::equal(a, b, [](Value x, Value y) { return !x.present() || !y.present() || x == y; });
+}
+
 /// Holds copies of bytes at addresses that last until it is cleared.
 class Arena {
  public:

@@ -6,6 +6,7 @@
 
 #include "model/ids.hpp"
 #include "model/rows.hpp"
+#include "model/rule.hpp"
 
 namespace packmule {
 
@@ -17,8 +18,11 @@ struct Column {
   std::string type;        ///< As declared.
   bool required = false;   ///< An insert must give it a value.
   bool generated = false;  ///< Read, so that filters can use it, but never written or sent.
+  Rule rule;               ///< The parent's, if the table came from one.
 
-  static auto fields(auto& self) { return std::tie(self.name, self.type, self.required, self.generated); }
+  static auto fields(auto& self) {
+    return std::tie(self.name, self.type, self.required, self.generated, self.rule);
+  }
 };
 
 /// A table as capture sees it. The key's columns come first, in every row of it everywhere in packmule.
@@ -27,24 +31,32 @@ struct Table {
   std::string name;
   std::vector<Column> columns;
   size_t key_width = 0;
+  bool key_blocks =
+      false;  ///< The database generates its keys, and packmule keeps them in this site's blocks.
   /// Columns that were added after capture began.
   std::vector<std::string> uncaptured;
 
   size_t width() const { return columns.size(); }
   Row key(Row row) const { return row.first(key_width); }
   std::optional<ColumnIndex> find(std::string_view column) const;
+  Rules rules() const;
   /// For people: "id 7", or "order 7, line 2".
   std::string show_key(Row row) const;
 
   static auto fields(auto& self) {
-    return std::tie(self.id, self.name, self.columns, self.key_width, self.uncaptured);
+    return std::tie(self.id, self.name, self.columns, self.key_width, self.key_blocks, self.uncaptured);
   }
 };
+
+/// What a foreign key does to the rows that refer to one that goes or changes.
+enum class Reaction { none, cascade, set_null, set_default };
 
 struct ForeignKey {
   std::vector<std::string> columns;
   std::string target;
   std::vector<std::string> target_columns;
+  Reaction on_delete{};
+  Reaction on_update{};
 };
 
 /// The statements that create a table at a child, in the SQL of the engine that wrote them.
@@ -61,8 +73,11 @@ struct TableDefinition {
   Table table;                          ///< Under the parent's id. The generated columns come last.
   std::vector<ColumnIndex> column_ids;  ///< One for each column that travels.
   Blueprint blueprint;
+  uint64_t key_floor = 0;  ///< Keys up to here may be in use, in rows that the child does not get.
 
-  static auto fields(auto& self) { return std::tie(self.table, self.column_ids, self.blueprint); }
+  static auto fields(auto& self) {
+    return std::tie(self.table, self.column_ids, self.blueprint, self.key_floor);
+  }
 };
 
 }  // namespace packmule

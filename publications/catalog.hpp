@@ -18,11 +18,13 @@ struct Share {
   const Table* table = nullptr;
   std::vector<ColumnIndex> visible;
   std::vector<ColumnIndex> sent;  ///< The same, less the generated columns, which come last.
-  Direction direction{};
+  Terms terms;
+  Rules rules;
   std::vector<Claim> claims;
 
   /// Whether it covers every row.
   bool is_whole() const;
+  bool has_key_blocks() const { return table->key_blocks && terms.wants_key_blocks(); }
 };
 
 using Shares = std::map<TableId, Share>;
@@ -32,7 +34,11 @@ class Catalog {
  public:
   Catalog(const StoreReader& store, Database& database);
 
+  const std::map<TableId, Table>& tables() const { return tables_; }
   const Table* find(TableId table) const;
+  const Table* find(std::string_view name) const;
+  /// Those of the first publication that has the table, else the parent's.
+  Rules rules_of(const Table& table) const;
   /// Throws if the subscriptions disagree on a table.
   const Shares& shares(const std::vector<Subscription>& subscriptions);
   Filter& filter(const Table& table, const Criteria& criteria);

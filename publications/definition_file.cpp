@@ -49,16 +49,49 @@ class Parser {
     } else if (key == "direction") {
       const auto direction = direction_named(node.value_or(std::string()));
       if (!direction) fault(node, R"(direction must be "both", "down" or "up")");
-      table.direction = direction.value_or(Direction::both);
+      table.terms.direction = direction.value_or(Direction::both);
     } else if (key == "columns") {
       if (!node.is_array() || node.as_array()->empty())
         return fault(node, R"(columns must be a list, such as ["id", "name"])");
       for (const toml::node& column : *node.as_array()) table.columns.push_back(text("each column", column));
+    } else if (key == "resolve") {
+      table.rules = rules(node);
+    } else if (key == "handover" || key == "deletes") {
+      if (!node.is_boolean()) fault(node, key + " must be true or false, with no quotes");
+      (key == "handover" ? table.terms.handover : table.terms.deletes) = node.value_or(false);
+    } else if (key == "keys") {
+      table.terms.application_keys = same_name(node.value_or(std::string()), "application");
+      if (!table.terms.application_keys) fault(node, R"(keys must be "application", or be left out)");
     } else {
-      fault(node,
-            fmt::format("unknown key '{}'; this version knows where, subscribe_by, columns and direction",
-                        key));
+      fault(node, fmt::format("unknown key '{}'; this version knows where, subscribe_by, columns, direction, "
+                              "resolve, keys, handover and deletes",
+                              key));
     }
+  }
+
+  /// `{ newest = "max" }` is the rule for a column named newest, and not a clock named max.
+  static std::optional<Rule> rule(const toml::node& node) {
+    if (!node.is_table()) return rule_named(node.value_or(std::string()));
+    const toml::table& entries = *node.as_table();
+    if (entries.size() != 1 || !same_name(entries.begin()->first.str(), "newest")) return std::nullopt;
+    const auto clock = entries.begin()->second.value_or(std::string());
+    return clock.empty() || rule_named(clock) ? std::nullopt : std::optional(Rule{Resolve::newest, clock});
+  }
+
+  std::vector<ColumnRule> rules(const toml::node& node) {
+    constexpr auto choices = R"("parent", "child", "add", "max", "min" or { newest = "COLUMN" })";
+    if (const auto for_all = rule(node)) return {{"", *for_all}};
+    std::vector<ColumnRule> rules;
+    if (!node.is_table())
+      fault(node, fmt::format("resolve must be {}, or one of them for each column", choices));
+    for (const auto& [column, value] : node.is_table() ? *node.as_table() : toml::table()) {
+      if (const auto its_own = rule(value); its_own && !column.empty()) {
+        rules.push_back({std::string(column.str()), *its_own});
+      } else {
+        fault(node, fmt::format("the rule for {} must be {}", column.str(), choices));
+      }
+    }
+    return rules;
   }
 
   /// An empty filter would publish everything, so it is taken for a slip.

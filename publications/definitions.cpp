@@ -31,8 +31,8 @@ bool guarantees(const Shares& shares, const Share& from, const ForeignKey& key) 
   if (found == shares.end()) return false;
   const Share& target = found->second;
   if (!shows(from, key.columns) || !shows(target, key.target_columns)) return false;
-  if (target.direction == Direction::up)
-    return from.direction == Direction::up;  // The child makes both itself.
+  if (target.terms.direction == Direction::up)
+    return from.terms.direction == Direction::up;  // The child makes both itself.
   return target.is_whole() || std::ranges::all_of(from.claims, [&](const Claim& claim) {
            return std::ranges::any_of(target.claims,
                                       [&](const Claim& theirs) { return covers(theirs, claim, key); });
@@ -43,10 +43,19 @@ TableDefinition define(const Shares& shares, const Share& share, Database& datab
   const Table& table = *share.table;
   auto keys = database.foreign_keys(table);
   std::erase_if(keys, [&](const ForeignKey& key) { return !guarantees(shares, share, key); });
-  TableDefinition definition{.table = {.id = table.id, .name = table.name, .key_width = table.key_width},
+  TableDefinition definition{.table = {.id = table.id,
+                                       .name = table.name,
+                                       .key_width = table.key_width,
+                                       .key_blocks = share.has_key_blocks()},
                              .column_ids = share.sent,
                              .blueprint = database.blueprint(table, share.visible, keys)};
-  for (const ColumnIndex column : share.visible) definition.table.columns.push_back(table.columns[column]);
+  if (share.has_key_blocks()) definition.key_floor = static_cast<uint64_t>(database.highest_key(table));
+  for (const ColumnIndex column : share.visible) {
+    definition.table.columns.push_back(table.columns[column]);
+    Rule& rule = definition.table.columns.back().rule = share.rules[column];
+    if (!rule.clock.empty() && !shows(share, {rule.clock}))
+      rule = {};  // With no clock, the child never wins.
+  }
   return definition;
 }
 

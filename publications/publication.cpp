@@ -23,6 +23,21 @@ bool Publication::is_split() const {
       tables, [](const PublishedTable& table) { return !table.criteria.subscribe_by.empty(); });
 }
 
+Rules rules_for(const PublishedTable& published, const Table& table) {
+  Rules rules = table.rules();
+  for (const auto& [column, rule] : published.rules) {
+    if (column.empty()) std::ranges::fill(rules, rule);
+  }
+  // A clock that went back would make older edits win from then on.
+  for (const auto& [column, rule] : published.rules) {
+    if (rule.resolve == Resolve::newest) rules[table.find(rule.clock).value()] = rule;
+  }
+  for (const auto& [column, rule] : published.rules) {
+    if (!column.empty()) rules[table.find(column).value()] = rule;
+  }
+  return rules;
+}
+
 std::vector<ColumnIndex> visible_columns(const PublishedTable& published, const Table& table) {
   std::vector<ColumnIndex> visible;
   for (ColumnIndex i = 0; i < table.width(); ++i) {

@@ -14,14 +14,39 @@ enum class Direction : uint8_t { both, down, up, last = up };
 std::string_view name_of(Direction direction);
 std::optional<Direction> direction_named(std::string_view name);
 
+/// What a child may do with a table.
+struct Terms {
+  Direction direction{};
+  bool handover = false;          ///< It may give a row to another subscriber.
+  bool deletes = true;            ///< Else its deletes stay with it.
+  bool application_keys = false;  ///< The application makes keys unique itself, so there are no key blocks.
+
+  bool wants_key_blocks() const { return direction != Direction::down && !application_keys; }
+  bool operator==(const Terms&) const = default;
+  static auto fields(auto& self) {
+    return std::tie(self.direction, self.handover, self.deletes, self.application_keys);
+  }
+};
+
+struct ColumnRule {
+  std::string column;  ///< Empty for every column that has no rule of its own.
+  Rule rule;
+
+  bool operator==(const ColumnRule&) const = default;
+  static auto fields(auto& self) { return std::tie(self.column, self.rule); }
+};
+
 struct PublishedTable {
   std::string name;
   Criteria criteria;
   std::vector<std::string> columns;  ///< Empty for all of them.
-  Direction direction{};
+  Terms terms;
+  std::vector<ColumnRule> rules;
 
   bool operator==(const PublishedTable&) const = default;
-  static auto fields(auto& self) { return std::tie(self.name, self.criteria, self.columns, self.direction); }
+  static auto fields(auto& self) {
+    return std::tie(self.name, self.criteria, self.columns, self.terms, self.rules);
+  }
 };
 
 struct Publication {
@@ -45,6 +70,9 @@ struct Subscription {
 using Publications = Shelf<ShelfName::publications, Publication>;
 /// By link.
 using Subscriptions = Shelf<ShelfName::subscriptions, std::vector<Subscription>>;
+
+/// Where the publication gives none, a table that came from a parent keeps the parent's.
+Rules rules_for(const PublishedTable& published, const Table& table);
 
 /// The places of the columns that a subscriber may know of, in the table's order.
 std::vector<ColumnIndex> visible_columns(const PublishedTable& published, const Table& table);

@@ -17,6 +17,7 @@ class TableReview {
       name_exactly(published_.criteria.subscribe_by, "subscribe_by");
     for (auto& column : published_.columns) name_exactly(column, "columns");
     if (!published_.columns.empty()) check_what_is_left_out();
+    for (ColumnRule& rule : published_.rules) check_rule(rule);
     uint64_t rows = 0;
     attempt("the WHERE is wrong", [&] {
       database_.filter(table_, {.where = published_.criteria.where});
@@ -34,6 +35,26 @@ class TableReview {
     }
   }
 
+  void check_rule(ColumnRule& given) {
+    const auto visible = visible_columns(published_, table_);
+    for (std::string* column : {&given.column, &given.rule.clock}) {
+      if (column->empty()) continue;
+      name_exactly(*column, "resolve");
+      const auto index = table_.find(*column);
+      if (index && (*index < table_.key_width || table_.columns[*index].generated ||
+                    std::ranges::find(visible, *index) == visible.end())) {
+        fault(fmt::format(
+            "resolve names {}, which is part of the key, generated or left out, so no child changes it",
+            *column));
+      }
+    }
+    const auto is_for_it = [&](const ColumnRule& other) {
+      return &other < &given && other.column == given.column;
+    };
+    if (std::ranges::any_of(published_.rules, is_for_it))
+      fault(fmt::format("resolve has two rules for {}", given.column.empty() ? "the table" : given.column));
+  }
+
   void check_what_is_left_out() {
     const auto visible = visible_columns(published_, table_);
     for (ColumnIndex i = 0; i < table_.width(); ++i) {
@@ -41,7 +62,7 @@ class TableReview {
       if (std::ranges::find(visible, i) != visible.end()) continue;
       if (i < table_.key_width) {
         fault(fmt::format("columns leaves out {}, which is part of the key", column.name));
-      } else if (column.required && published_.direction != Direction::down) {
+      } else if (column.required && published_.terms.direction != Direction::down) {
         fault(fmt::format(
             "columns leaves out {}, which is required and has no default, so no child could insert a row; "
             "list it, or set direction to \"down\"",
@@ -70,12 +91,12 @@ class TableReview {
 
 }  // namespace
 
-std::vector<uint64_t> review(Publication& publication, Database& database, std::vector<std::string>& faults) {
-  std::vector<uint64_t> rows;
+std::vector<Finding> review(Publication& publication, Database& database, std::vector<std::string>& faults) {
+  std::vector<Finding> findings;
   std::vector<std::string> seen;
   for (PublishedTable& published : publication.tables) {
     const auto description = database.describe(published.name);
-    rows.push_back(0);
+    Finding& finding = findings.emplace_back();
     if (!description) {
       faults.push_back(fmt::format("{}: there is no such table", published.name));
     } else if (!description->obstacle.empty()) {
@@ -84,11 +105,14 @@ std::vector<uint64_t> review(Publication& publication, Database& database, std::
       faults.push_back(fmt::format("{}: it is named twice", published.name));
     } else {
       seen.push_back(description->table.name);
-      rows.back() = TableReview(published, description->table, database, faults).run();
+      finding.rows = TableReview(published, description->table, database, faults).run();
+      finding.key_blocks =
+          description->generates_keys && published.terms.wants_key_blocks() && !description->is_provided;
+      if (finding.key_blocks) finding.alteration = description->alteration;
     }
   }
   if (publication.tables.empty() && faults.empty()) faults.emplace_back("it has no table");
-  return rows;
+  return findings;
 }
 
 }  // namespace packmule

@@ -4,9 +4,15 @@
 
 namespace packmule {
 
+/// What publishing one table comes to.
+struct Finding {
+  uint64_t rows = 0;  ///< That its WHERE passes.
+  bool key_blocks = false;
+  std::string alteration;
+};
+
 /// Checks a publication against the database, which it does not change. Adds a line to `faults` for each
-/// thing that is wrong, and gives tables and columns their exact names. Returns how many rows each table's
-/// WHERE passes.
-std::vector<uint64_t> review(Publication& publication, Database& database, std::vector<std::string>& faults);
+/// thing that is wrong, and gives tables and columns their exact names.
+std::vector<Finding> review(Publication& publication, Database& database, std::vector<std::string>& faults);
 
 }  // namespace packmule

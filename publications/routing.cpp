@@ -46,18 +46,19 @@ bool says_anything(const Owed& owed, std::span<const ColumnIndex> columns) {
          std::ranges::any_of(columns, [&](ColumnIndex i) { return owed.from[i] != owed.to[i]; });
 }
 
-void add_change(const Owed& owed, Row key, std::span<const ColumnIndex> columns, bool with_old_values,
-                Changes& changes) {
+void add_change(const Owed& owed, Row key, std::span<const ColumnIndex> columns,
+                const std::vector<bool>& with_old_value, Changes& changes) {
   const auto after = changes.add(owed.action);
-  const auto before = with_old_values ? changes.before.add() : std::span<Value>();
+  const auto before = !with_old_value.empty() ? changes.before.add() : std::span<Value>();
   const bool gives_new = !takes_row_away(owed.action) && owed.action != Action::ask;
-  const bool gives_old = with_old_values && exists(owed.from);
+  const bool gives_old = !with_old_value.empty() && (owed.action == Action::update ||
+                                                     (owed.action == Action::erase && !owed.from.empty()));
   for (size_t i = 0; i < key.size(); ++i) after[i] = changes.after.keep(key[i]);
   for (size_t i = key.size(); i < columns.size(); ++i) {
     const ColumnIndex column = columns[i];
     if (owed.action == Action::update && owed.from[column] == owed.to[column]) continue;
     if (gives_new) after[i] = changes.after.keep(owed.to[column]);
-    if (gives_old) before[i] = changes.before.keep(owed.from[column]);
+    if (gives_old && with_old_value[i]) before[i] = changes.before.keep(owed.from[column]);
   }
 }
 

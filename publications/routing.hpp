@@ -31,8 +31,9 @@ void owed_to_parent(std::span<const Stretch> history, LinkId parent, std::vector
 /// Whether it tells the receiver anything, if only these columns travel.
 bool says_anything(const Owed& owed, std::span<const ColumnIndex> columns);
 
-/// Adds it as a change with these columns, which start with the key's.
-void add_change(const Owed& owed, Row key, std::span<const ColumnIndex> columns, bool with_old_values,
-                Changes& changes);
+/// Adds it as a change with these columns, which start with the key's. `with_old_value` says which of them
+/// have their old values sent, and is empty if none has.
+void add_change(const Owed& owed, Row key, std::span<const ColumnIndex> columns,
+                const std::vector<bool>& with_old_value, Changes& changes);
 
 }  // namespace packmule

@@ -1,5 +1,6 @@
 #include "agent/cli/command.hpp"
 #include "agent/lanes/route.hpp"
+#include "agent/status.hpp"
 #include "agent/work.hpp"
 #include "delivery/callers.hpp"
 #include "delivery/standing.hpp"
@@ -35,7 +36,7 @@ class Test final : public Report {
 void check_capture(Site& site, Report& report) {
   const auto lock = site.lock_work();
   site.database().snapshot(last_scan(site.store()));
-  report_table_troubles(site, report);
+  for (const Error& trouble : table_troubles(site)) report.failure(trouble);
 }
 
 void check_publication(Site& site, Publication publication) {
@@ -69,6 +70,15 @@ void check_links(Site& site, Report& report) {
   }
 }
 
+void check_keys(Site& site, Report& report) {
+  for (const TableKeys& keys : key_standings(site.workplace())) {
+    if (keys.standing.time_left.value_or(Duration::max()) > std::chrono::days(90)) continue;
+    report.failure({Remedy::person, show_headroom(keys),
+                    "Keys go on to 2^62, so only programs that hold them as doubles mind. To slow them, pass "
+                    "less often: packmule link NAME --every 10m"});
+  }
+}
+
 void check_privacy(const Site& site) {
   namespace fs = std::filesystem;
   const auto folder = queue_folder_in(site.folder());
@@ -84,6 +94,7 @@ void check(const Invocation& call) {
   Test::run(console, "the keys are private", [&](Report&) { check_privacy(site); });
   Test::run(console, "the database can be written", [&](Report&) { site.database().check(); });
   Test::run(console, "changes are captured", [&](Report& report) { check_capture(site, report); });
+  Test::run(console, "generated keys have headroom", [&](Report& report) { check_keys(site, report); });
   for (const Publication& publication : Publications::all(site.store().read())) {
     Test::run(console, "publication " + publication.name,
               [&](Report&) { check_publication(site, publication); });

@@ -1,6 +1,17 @@
 #include "agent/cli/command.hpp"
 
+#include <charconv>
+
 namespace packmule::cli {
+
+int64_t whole_number(std::string_view what, const std::string& typed, int64_t least, int64_t most) {
+  int64_t number = 0;
+  const char* end = typed.data() + typed.size();
+  const auto [rest, failure] = std::from_chars(typed.data(), end, number);
+  if (failure == std::errc() && rest == end && number >= least && number <= most) return number;
+  throw Error(Remedy::command_line, fmt::format("{} cannot be '{}'", what, typed),
+              fmt::format("Give a whole number from {} to {}.", least, most));
+}
 
 std::string read_named_file(const std::filesystem::path& path, size_t limit) {
   try {

@@ -56,6 +56,8 @@ struct Command {
   std::vector<Option> options;
   /// Fails by throwing, or by reporting to the console.
   void (*run)(const Invocation&);
+  /// What to call any further operands, if it takes them.
+  std::string more;
 };
 
 Command init_command();
@@ -67,9 +69,13 @@ Command exchange_command();
 Command status_command();
 Command check_command();
 Command conflicts_command();
+Command skip_command();
 Command link_command();
 Command inspect_command();
 Command uninstall_command();
+
+/// Throws `command_line` unless it is a whole number in this range.
+int64_t whole_number(std::string_view what, const std::string& typed, int64_t least, int64_t most);
 
 /// A file that the user named. Throws if it is missing or larger than `limit`.
 std::string read_named_file(const std::filesystem::path& path, size_t limit);

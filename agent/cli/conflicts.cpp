@@ -1,5 +1,7 @@
 #include "agent/cli/command.hpp"
 #include "agent/cli/conflict_text.hpp"
+#include "agent/mending.hpp"
+#include "model/text.hpp"
 #include "model/units.hpp"
 
 namespace packmule::cli {
@@ -27,7 +29,27 @@ void print(const Conflict& conflict, Console& console) {
   console.print("    kept: " + show_side(conflict, conflict.kept));
 }
 
+constexpr auto further_words = "restore|dismiss ID...";
+
+void close(const Invocation& call) {
+  const auto words = call.arguments.all(further_words);
+  const bool restores = words[0] == "restore";
+  if ((!restores && words[0] != "dismiss") || words.size() < 2 || call.arguments.has("json")) {
+    throw Error(Remedy::command_line, "write: conflicts restore ID..., or: conflicts dismiss ID...",
+                "See: packmule conflicts --help");
+  }
+  std::vector<int64_t> ids;
+  for (size_t i = 1; i < words.size(); ++i)
+    ids.push_back(whole_number("an ID", words[i], 1, std::numeric_limits<int64_t>::max()));
+  Site site = call.open_site();
+  close_conflicts(site, ids, restores ? Verdict::restore : Verdict::dismiss);
+  call.console.print(fmt::format("{} {}.{}", restores ? "Restored" : "Dismissed",
+                                 counted(ids.size(), "conflict"),
+                                 restores ? " The next pass sends the changes." : ""));
+}
+
 void conflicts(const Invocation& call) {
+  if (call.arguments.has(further_words)) return close(call);
   Site site = call.open_site();
   if (call.arguments.has("json")) {
     write_conflicts_as_json(site.database(),
@@ -43,9 +65,10 @@ void conflicts(const Invocation& call) {
 Command conflicts_command() {
   return {"conflicts",
           {},
-          "Show the changes that lost, with old, lost and kept values",
+          "Show what lost, with old, lost and kept values; apply it after all; or forget it",
           {{"json", "", "As JSON, with every value whole"}},
-          conflicts};
+          conflicts,
+          further_words};
 }
 
 }  // namespace packmule::cli

@@ -47,6 +47,7 @@ For one command's options: packmule COMMAND --help
 void print_help(const Command& command, Console& console) {
   std::string usage = "Usage: packmule [-C SITE] " + command.name;
   for (const auto& operand : command.operands) usage += " " + operand;
+  if (!command.more.empty()) usage += " [" + command.more + "]";
   for (const Option& option : command.options) {
     if (option.times == Option::required || option.times == Option::required_and_repeated)
       usage += " " + form_of(option);

@@ -28,6 +28,8 @@ void invite(const Invocation& call) {
   for (const auto& typed : call.arguments.all("subscribe"))
     invitation.subscriptions.push_back(subscription_from(typed));
   apply_link_options(call.arguments, invitation.settings);
+  invitation.sites_below = static_cast<uint32_t>(
+      whole_number("--sites", call.arguments.find("sites").value_or("0"), 0, most_sites));
   const std::filesystem::path file = call.arguments["ticket"];
   Site site = call.open_site();
   refuse_to_overwrite(file);
@@ -51,7 +53,8 @@ Command invite_command() {
           with_link_options(
               {{"subscribe", "PUB[=VALUE]", "A publication that it gets, with its subscribe-by value",
                 Option::required_and_repeated},
-               {"ticket", "FILE", "Where to write the ticket", Option::required}}),
+               {"ticket", "FILE", "Where to write the ticket", Option::required},
+               {"sites", "N", "Reserve key blocks for this many sites below it"}}),
           invite};
 }
 

@@ -21,7 +21,8 @@ void link(const Invocation& call) {
       {"max-message-size", show_setting(settings.max_message_size)},
       {"every", show_setting(settings.every)},
       {"expect", show_setting(settings.expect)},
-      {"keep", show_setting(settings.keep)}};
+      {"keep", show_setting(settings.keep)},
+      {"on-error", settings.on_error == OnError::skip ? "skip" : "hold"}};
   for (const auto& [publication, value] : subscriptions)
     rows.push_back({"subscribe", publication + (value ? "=" + *value : "")});
   call.console.print_table(rows);

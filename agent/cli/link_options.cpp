@@ -14,7 +14,8 @@ std::vector<Option> with_link_options(std::vector<Option> options) {
                   {"max-message-size", "SIZE", "As the carrier counts it, from 1kB to 64MB (default 8MB)"},
                   {"every", "DURATION", "Send no more often than this"},
                   {"expect", "DURATION", "Unconfirmed for longer than this is overdue (default 30d)"},
-                  {"keep", "DURATION", "How long confirmed batches are kept (default 30d)"}});
+                  {"keep", "DURATION", "How long confirmed batches are kept (default 30d)"},
+                  {"on-error", "hold|skip", "What a batch that breaks a constraint does (default hold)"}});
   return options;
 }
 
@@ -24,6 +25,12 @@ void apply_link_options(const Arguments& arguments, LinkSettings& settings) {
   if (const auto every = arguments.find("every")) settings.every = parse_duration(*every);
   if (const auto expect = arguments.find("expect")) settings.expect = parse_duration(*expect);
   if (const auto keep = arguments.find("keep")) settings.keep = parse_duration(*keep);
+  if (const auto on_error = arguments.find("on-error")) {
+    if (on_error != "hold" && on_error != "skip")
+      throw Error(Remedy::command_line, fmt::format("--on-error cannot be '{}'", *on_error),
+                  "It must be hold or skip.");
+    settings.on_error = on_error == "skip" ? OnError::skip : OnError::hold;
+  }
   if (const auto size = arguments.find("max-message-size")) {
     settings.max_message_size = parse_size(*size);
     if (settings.max_message_size < smallest_size_limit || settings.max_message_size > largest_message) {

@@ -14,10 +14,10 @@ std::filesystem::path site_folder(const Arguments& arguments) {
 }
 
 void dispatch(std::vector<std::string> words, Console& console) {
-  const std::vector<Command> commands = {init_command(),   publish_command(), invite_command(),
-                                         join_command(),   run_command(),     exchange_command(),
-                                         status_command(), check_command(),   conflicts_command(),
-                                         link_command(),   inspect_command(), uninstall_command()};
+  const std::vector<Command> commands = {
+      init_command(),     publish_command(), invite_command(),   join_command(),      run_command(),
+      exchange_command(), status_command(),  check_command(),    conflicts_command(), skip_command(),
+      link_command(),     inspect_command(), uninstall_command()};
   const auto name = take_command_name(words);
   const auto command = std::ranges::find(commands, name.value_or(""), &Command::name);
   if (name && command == commands.end())

@@ -71,9 +71,12 @@ Arguments parse(const Command& command, const std::vector<std::string>& words) {
     for (const po::option& given : split(options, words)) {
       const auto position = static_cast<size_t>(given.position_key);
       const bool is_operand = given.position_key >= 0;
-      if (is_operand && position >= command.operands.size())
+      const bool is_further = is_operand && position >= command.operands.size();
+      if (is_further && command.more.empty())
         throw misuse(command, fmt::format("'{}' is one word too many", given.value[0]));
-      const auto& name = is_operand ? command.operands[position] : given.string_key;
+      const auto& name = is_further   ? command.more
+                         : is_operand ? command.operands[position]
+                                      : given.string_key;
       // An empty word is most often a variable that was not set, and an empty filter would publish
       // everything.
       if (!given.value.empty() && given.value[0].empty())

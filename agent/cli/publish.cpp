@@ -9,8 +9,9 @@ namespace packmule::cli {
 namespace {
 
 constexpr size_t largest_definition = 4U << 20;
-constexpr std::array flags_of_a_definition = {"table",   "all",          "exclude",  "where",
-                                              "columns", "subscribe-by", "direction"};
+constexpr std::array flags_of_a_definition = {"table",   "all",          "exclude",   "where",
+                                              "columns", "subscribe-by", "direction", "resolve",
+                                              "keys",    "handover",     "no-deletes"};
 
 [[noreturn]] void misuse(const std::string& cause) {
   throw Error(Remedy::command_line, cause, "See: packmule publish --help");
@@ -28,13 +29,27 @@ bool names_a_file(const Arguments& arguments) {
   return is_file;
 }
 
+ColumnRule rule_from(const std::string& typed) {
+  constexpr std::string_view by_clock = "newest:";
+  const size_t equals = typed.find('=');
+  const auto column = equals == std::string::npos ? "" : typed.substr(0, equals);
+  const auto name = equals == std::string::npos ? typed : typed.substr(equals + 1);
+  if (name.starts_with(by_clock) && name != by_clock)
+    return {column, {Resolve::newest, name.substr(by_clock.size())}};
+  if (const auto rule = rule_named(name)) return {column, *rule};
+  misuse("a rule must be parent, child, add, max, min or newest:COLUMN");
+}
+
 /// What the flags say of every table.
 PublishedTable pattern_from(const Arguments& arguments) {
   const auto direction = direction_named(arguments.find("direction").value_or("both"));
   if (!direction) misuse("--direction must be both, down or up");
   PublishedTable pattern{
       .criteria = {arguments.find("where").value_or(""), arguments.find("subscribe-by").value_or("")},
-      .direction = *direction};
+      .terms = {*direction, arguments.has("handover"), !arguments.has("no-deletes"), arguments.has("keys")}};
+  if (!same_name(arguments.find("keys").value_or("application"), "application"))
+    misuse("--keys must be application, or be left out");
+  for (const auto& typed : arguments.all("resolve")) pattern.rules.push_back(rule_from(typed));
   for (const auto& list : arguments.all("columns")) {
     std::istringstream names(list);
     for (std::string name; std::getline(names >> std::ws, name, ',');)
@@ -60,16 +75,22 @@ std::vector<std::string> all_tables(const Invocation& call, Database& database,
   return names;
 }
 
-void describe(const Publication& publication, const std::vector<uint64_t>& rows, Console& console) {
+void describe(const Publication& publication, const std::vector<Finding>& findings, Console& console) {
   std::vector<std::vector<std::string>> lines;
-  for (size_t i = 0; i < rows.size(); ++i) {
+  for (size_t i = 0; i < findings.size(); ++i) {
     const PublishedTable& table = publication.tables[i];
     std::vector<std::string> notes;
     if (!table.criteria.where.empty()) notes.push_back("where " + table.criteria.where);
     if (!table.criteria.subscribe_by.empty()) notes.push_back("split by " + table.criteria.subscribe_by);
     if (!table.columns.empty()) notes.push_back("only " + join(table.columns, ", "));
-    lines.push_back({"  " + table.name, counted(rows[i], "row"), std::string(name_of(table.direction)),
-                     join(notes, "; ")});
+    for (const auto& [column, rule] : table.rules)
+      notes.push_back(fmt::format("resolve {}{}by {}", column, column.empty() ? "" : " ", show(rule)));
+    if (table.terms.handover) notes.emplace_back("handover");
+    if (!table.terms.deletes) notes.emplace_back("no deletes");
+    if (findings[i].key_blocks) notes.emplace_back("new keys come from each site's own blocks");
+    if (!findings[i].alteration.empty()) notes.push_back(findings[i].alteration);
+    lines.push_back({"  " + table.name, counted(findings[i].rows, "row"),
+                     std::string(name_of(table.terms.direction)), join(notes, "; ")});
   }
   console.print_table(lines);
 }
@@ -91,12 +112,12 @@ void publish(const Invocation& call) {
     pattern.name = name;
     publication.tables.push_back(pattern);
   }
-  const auto rows = vet_publication(site, publication, faults);
+  const auto findings = vet_publication(site, publication, faults);
   const bool is_dry = arguments.has("dry-run");
   if (!is_dry) store_publication(site, publication);
 
   call.console.print(fmt::format("{} {}:", is_dry ? "Would publish" : "Published", publication.name));
-  describe(publication, rows, call.console);
+  describe(publication, findings, call.console);
   call.console.print(
       is_dry ? "Nothing was changed. Publishing adds triggers to these tables, which log their changes."
              : fmt::format("Next: packmule -C {} invite NAME --subscribe {}{} --via FOLDER --ticket FILE",
@@ -116,6 +137,11 @@ Command publish_command() {
            {"columns", "A,B", "Only these columns", Option::repeated},
            {"subscribe-by", "COLUMN", "Each child gets the rows that have its value here"},
            {"direction", "D", "both (default), down or up"},
+           {"resolve", "[COLUMN=]RULE", "parent (default), child, add, max, min or newest:COLUMN",
+            Option::repeated},
+           {"keys", "application", "The application makes keys unique itself: no key blocks"},
+           {"handover", "", "A child may give a row to another subscriber"},
+           {"no-deletes", "", "A child's deletes stay with it"},
            {"dry-run", "", "Check and show, but change nothing"}},
           publish};
 }

@@ -1,5 +1,8 @@
 #include "databases/sqlite/capture.hpp"
 
+#include <utility>
+
+#include "databases/sqlite/key_counter.hpp"
 #include "databases/sqlite/records.hpp"
 #include "databases/sqlite/sql_text.hpp"
 #include "databases/sqlite/triggers.hpp"
@@ -52,6 +55,11 @@ std::optional<Table> Capture::table_named(std::string_view name) {
     if (same_name(entry.table.name, name)) return entry.table;
   }
   return std::nullopt;
+}
+
+bool Capture::is_provided(TableId table) {
+  return std::ranges::any_of(list().entries,
+                             [&](const Entry& entry) { return entry.provided && entry.table.id == table; });
 }
 
 const Shape* Capture::find(TableId table) {
@@ -109,13 +117,22 @@ void Capture::verify(Table& table) {
     if (trigger.integer(2) != 0) present.emplace(trigger.text(0), trigger.text(1));
     if (trigger.integer(2) == 0 && !present.empty()) ours_are_newest = false;
   }
-  bool current = ours_are_newest;
+  bool current = true;
   for (const Trigger& expected : capture_triggers(*shape)) {
     if (!present.contains(expected.name))
       throw capture_lost(table, "it was rebuilt, or its triggers were dropped");
     current = current && present[expected.name] == expected.sql;
   }
-  if (!current) create_triggers(*shape);
+  if (!current || !ours_are_newest) create_triggers(*shape);
+  if (!current && logs_writes_to(connection_, table.id)) {
+    doubts_.emplace_back(
+        Remedy::person,
+        fmt::format("the unique indexes of {} changed, and it was written to before the next pass",
+                    table.name),
+        "All goes on, and this is said once. But if a REPLACE pushed rows out through a new index in that "
+        "time, "
+        "other sites still have them: delete them there.");
+  }
 
   table.uncaptured.clear();
   for (const ColumnSchema& column : shape->schema.columns) {
@@ -137,10 +154,29 @@ Table Capture::add(Table table, bool provided) {
   return table;
 }
 
-void Capture::keep_only(const std::vector<std::string>& names) {
+void Capture::want(const std::vector<WantedTable>& tables) {
+  keep_only(tables);
+  for (const WantedTable& wanted : tables) {
+    if (table_named(wanted.name)) continue;
+    const TableSchema schema = read_schema(connection_, wanted.name);
+    add(lay_out(schema, choose_key(schema)), false);
+  }
+  for (auto& [table, provided] : list().entries) {
+    if (provided) continue;
+    const auto wants_blocks = [name = table.name](const WantedTable& wanted) {
+      return wanted.key_blocks && same_name(wanted.name, name);
+    };
+    const Shape& shape = *find(table.id);
+    table.key_blocks = shape.keyed_by_rowid() && std::ranges::any_of(tables, wants_blocks);
+    if (table.key_blocks) add_autoincrement(connection_, shape.schema);
+  }
+  shapes_.clear();
+}
+
+void Capture::keep_only(const std::vector<WantedTable>& tables) {
   std::erase_if(list().entries, [&](const Entry& entry) {
-    const auto is_it = [&](const std::string& name) { return same_name(name, entry.table.name); };
-    if (entry.provided || std::ranges::any_of(names, is_it)) return false;
+    const auto is_it = [&](const WantedTable& wanted) { return same_name(wanted.name, entry.table.name); };
+    if (entry.provided || std::ranges::any_of(tables, is_it)) return false;
     drop_triggers(connection_, triggers_of(entry.table.id));
     shapes_.erase(entry.table.id);
     return true;
@@ -159,8 +195,8 @@ void Capture::note_null_keys(const std::set<TableId>& tables) {
   if (guilty != noted) write_record(connection_, null_keys_record, to_bytes(guilty));
 }
 
-std::vector<Error> Capture::null_keys() {
-  std::vector<Error> errors;
+std::vector<Error> Capture::troubles() {
+  auto errors = std::exchange(doubts_, {});
   for (const TableId table : read_record_as<std::vector<TableId>>(connection_, null_keys_record)) {
     if (const Shape* shape = find(table); shape != nullptr && has_null_key(connection_, *shape)) {
       errors.emplace_back(
@@ -197,6 +233,7 @@ bool has_null_key(Connection& connection, const Shape& shape) {
 
 void remove_all_of_ours(Connection& connection) {
   drop_triggers(connection, "packmule_[0-9]*");
+  remove_autoincrements(connection);
   for (const char* table : {"log", "tokens", "conflicts", "site"}) {
     connection.execute(fmt::format("DROP TABLE IF EXISTS main.packmule_{}", table));
   }

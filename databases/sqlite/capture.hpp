@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "databases/database.hpp"
 #include "databases/sqlite/shape.hpp"
 
 namespace packmule::sqlite {
@@ -14,6 +15,7 @@ class Capture {
 
   std::vector<Table> tables();
   std::optional<Table> table_named(std::string_view name);
+  bool is_provided(TableId table);
   /// Lasts until the next `refresh`.
   const Shape* find(TableId table);
 
@@ -30,11 +32,12 @@ class Capture {
   void keep_verified();
 
   Table add(Table table, bool provided);
-  /// Stops capturing the tables that are neither among these nor provided by a parent.
-  void keep_only(const std::vector<std::string>& names);
+  /// As `Database::capture`.
+  void want(const std::vector<WantedTable>& tables);
 
   void note_null_keys(const std::set<TableId>& tables);
-  std::vector<Error> null_keys();
+  /// As `Database::troubles`.
+  std::vector<Error> troubles();
 
  private:
   struct Entry {
@@ -51,6 +54,7 @@ class Capture {
   };
 
   List& list();
+  void keep_only(const std::vector<WantedTable>& tables);
   void verify(Table& table);
   void create_triggers(const Shape& shape);
 
@@ -58,6 +62,7 @@ class Capture {
   int64_t version_read_ = -1;
   std::optional<List> list_;
   std::map<TableId, Shape> shapes_;
+  std::vector<Error> doubts_;
 };
 
 /// A write transaction that begins with capture verified, and leaves it so however it ends.

@@ -10,6 +10,8 @@ namespace packmule::sqlite {
 
 void create_conflict_log(Connection& connection);
 void read_conflict_log(Connection& connection, const std::function<void(const Conflict&)>& visit);
+bool take_from_conflict_log(Connection& connection, int64_t id,
+                            const std::function<void(const Conflict&)>& visit);
 std::vector<std::pair<std::string, uint64_t>> count_conflict_log(Connection& connection);
 
 class ConflictWriter {
@@ -19,6 +21,7 @@ class ConflictWriter {
 
  private:
   Statement insert_;
+  int64_t last_id_;
 };
 
 }  // namespace packmule::sqlite

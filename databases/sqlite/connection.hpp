@@ -26,6 +26,7 @@ class Statement {
   bool try_run();
   void reset() { sqlite3_reset(handle_.get()); }
 
+  int width() const { return sqlite3_column_count(handle_.get()); }
   /// Columns count from 0. The bytes last until the next step.
   Value value(int column) const;
   int64_t integer(int column) const { return sqlite3_column_int64(handle_.get(), column); }

@@ -1,5 +1,6 @@
 #include "databases/sqlite/describe.hpp"
 
+#include "databases/sqlite/key_counter.hpp"
 #include "databases/sqlite/triggers.hpp"
 #include "databases/sqlite/undo_log.hpp"
 #include "model/text.hpp"
@@ -50,6 +51,11 @@ std::optional<Description> describe_table(Connection& connection, Capture& captu
   const auto captured = capture.table_named(name);
   description.table = captured ? *captured : lay_out(schema, choose_key(schema));
   description.obstacle = obstacle_in(connection, description.table, schema);
+  description.is_provided = capture.is_provided(description.table.id);
+  description.generates_keys =
+      description.obstacle.empty() && Shape(description.table, schema).keyed_by_rowid();
+  if (description.generates_keys && !has_autoincrement(schema))
+    description.alteration = "AUTOINCREMENT is added to its key";
   return description;
 }
 

@@ -7,83 +7,9 @@
 namespace packmule::sqlite {
 namespace {
 
-/// The log's columns for these of the table's, unless one is not captured.
-std::optional<std::vector<std::string>> logged(const Shape& shape, const std::vector<std::string>& names) {
-  std::vector<std::string> columns;
-  for (const auto& name : names) {
-    const auto index = shape.table.find(name);
-    if (!index) return std::nullopt;
-    columns.push_back("entry." + log_column(*index));
-  }
-  return columns;
-}
+constexpr size_t most_at_once = 10'000;
 
-std::string logged_key(size_t index) { return "entry." + log_column(index); }
-
-std::optional<std::string> first_key(Connection& connection, const Shape& shape, const std::string& sql) {
-  auto found = connection.query(sql);
-  if (!found.step()) return std::nullopt;
-  Rows key(shape.table.key_width);
-  found.copy_to(key, key.add());
-  return shape.table.show_key(key[0]);
-}
-
-/// A row that is new, or whose reference changed, and that refers to nothing.
-std::optional<std::string> find_orphan(Connection& connection, const Shape& shape, const ForeignKey& key,
-                                       int64_t start) {
-  const auto before = logged(shape, key.columns);
-  if (!before || !connection.any("SELECT 1 FROM pragma_table_info(?, 'main')", key.target))
-    return std::nullopt;
-  const size_t parts = key.columns.size();
-  const auto ours = [&](size_t i) {
-    return "+written." + quote(key.columns[i]);
-  };  // The target's affinity rules.
-  return first_key(
-      connection, shape,
-      fmt::format(
-          "SELECT {keys} FROM packmule_log AS entry CROSS JOIN {table} AS written ON {is_logged} "
-          "WHERE entry.entry > {start} AND ({inserted} OR {existed} AND ({changed})) AND {refers} "
-          "AND NOT EXISTS (SELECT 1 FROM main.{target} AS target WHERE {matches})",
-          fmt::arg("keys", list(shape.table.key_width, ", ", logged_key)), fmt::arg("table", shape.name()),
-          fmt::arg("is_logged", shape.has_key(logged_key, "written.")), fmt::arg("start", start),
-          fmt::arg("inserted", log_has(shape.table.id, Before::absent)),
-          fmt::arg("existed", log_has(shape.table.id, Before::present)),
-          fmt::arg("changed",
-                   list(parts, " OR ", [&](size_t i) { return (*before)[i] + " IS NOT " + ours(i); })),
-          fmt::arg("refers", list(parts, " AND ", [&](size_t i) { return ours(i) + " IS NOT NULL"; })),
-          fmt::arg("target", quote(key.target)), fmt::arg("matches", list(parts, " AND ", [&](size_t i) {
-                                                            return "target." + quote(key.target_columns[i]) +
-                                                                   " = " + ours(i);
-                                                          }))));
-}
-
-/// A row that is gone, or whose value changed, while `referrer` still refers to it.
-std::optional<std::string> find_missed(Connection& connection, const Shape& shape,
-                                       const std::string& referrer, const ForeignKey& key, int64_t start) {
-  const auto before = logged(shape, key.target_columns);
-  if (!before) return std::nullopt;
-  const size_t parts = key.columns.size();
-  const auto is_old = [&](const std::string& column, size_t i) {
-    return fmt::format("{} = {} COLLATE {}", column, (*before)[i],
-                       quote(shape.schema.find(key.target_columns[i])->collation));
-  };
-  // Where the referring column has no index, the join makes SQLite build one, once.
-  return first_key(
-      connection, shape,
-      fmt::format(
-          "SELECT {keys} FROM packmule_log AS entry CROSS JOIN main.{referrer} AS referrer ON {refers} "
-          "WHERE entry.entry > {start} AND {existed} AND NOT EXISTS (SELECT 1 FROM {table} AS target WHERE "
-          "{remains})",
-          fmt::arg("keys", list(shape.table.key_width, ", ", logged_key)),
-          fmt::arg("referrer", quote(referrer)),
-          fmt::arg("refers", list(parts, " AND ",
-                                  [&](size_t i) { return is_old("referrer." + quote(key.columns[i]), i); })),
-          fmt::arg("start", start), fmt::arg("existed", log_has(shape.table.id, Before::present)),
-          fmt::arg("table", shape.name()), fmt::arg("remains", list(parts, " AND ", [&](size_t i) {
-                                                      return is_old("target." + quote(key.target_columns[i]),
-                                                                    i);
-                                                    }))));
-}
+std::string logged_column(size_t index) { return "entry." + log_column(index); }
 
 std::vector<std::string> referrers_of(Connection& connection, const std::string& table) {
   std::vector<std::string> names;
@@ -95,25 +21,138 @@ std::vector<std::string> referrers_of(Connection& connection, const std::string&
   return names;
 }
 
+class Search {
+ public:
+  Search(Connection& connection, const Shape& shape, int64_t start, std::vector<BrokenReference>& broken)
+      : connection_(connection), shape_(shape), start_(start), broken_(broken) {}
+
+  /// Rows that are new, or whose reference changed, and that refer to nothing.
+  void find_orphans(const ForeignKey& key) {
+    const auto before = logged(key.columns);
+    if (before.empty() || !connection_.any("SELECT 1 FROM pragma_table_info(?, 'main')", key.target)) return;
+    const size_t parts = key.columns.size();
+    const auto ours = [&](size_t i) {
+      return "+written." + quote(key.columns[i]);
+    };  // The target's affinity rules.
+    auto orphan = connection_.query(fmt::format(
+        "SELECT {} FROM packmule_log AS entry CROSS JOIN {} AS written ON {} "
+        "WHERE entry.entry > {} AND ({} OR {} AND ({})) AND {} AND NOT EXISTS (SELECT 1 FROM main.{} AS "
+        "target WHERE {})",
+        logged_key(), shape_.name(), shape_.has_key(logged_column, "written."), start_,
+        log_has(shape_.table.id, Before::absent), log_has(shape_.table.id, Before::present),
+        list(parts, " OR ", [&](size_t i) { return before[i] + " IS NOT " + ours(i); }),
+        list(parts, " AND ", [&](size_t i) { return ours(i) + " IS NOT NULL"; }), quote(key.target),
+        list(parts, " AND ",
+             [&](size_t i) { return "target." + quote(key.target_columns[i]) + " = " + ours(i); })));
+    while (broken_.size() < most_at_once && orphan.step()) {
+      BrokenReference& broken = add(orphan);
+      broken.reason += fmt::format("{} refers to no row of {}", name_of(broken), key.target);
+    }
+  }
+
+  /// Rows that are gone, or whose value changed, while another still refers to them.
+  void find_missed(const std::string& referrer, const Shape* captured, const ForeignKey& key) {
+    const auto before = logged(key.target_columns);
+    if (before.empty()) return;
+    const auto has_old_value = [&](const std::string& alias, const std::vector<std::string>& columns) {
+      return list(columns.size(), " AND ", [&](size_t i) {
+        return fmt::format("{}.{} = {} COLLATE {}", alias, quote(columns[i]), before[i],
+                           quote(shape_.schema.find(key.target_columns[i])->collation));
+      });
+    };
+    // Where the referring column has no index, the join makes SQLite build one, once.
+    auto missed = connection_.query(fmt::format(
+        "SELECT {}, written.{} IS NULL{} FROM packmule_log AS entry CROSS JOIN main.{} AS referrer ON {} "
+        "LEFT JOIN {} AS written ON {} "
+        "WHERE entry.entry > {} AND {} AND NOT EXISTS (SELECT 1 FROM {} AS target WHERE {})",
+        logged_key(), shape_.column(0), captured != nullptr ? both_images(*captured, key) : "",
+        quote(referrer), has_old_value("referrer", key.columns), shape_.name(),
+        shape_.has_key(logged_column, "written."), start_, log_has(shape_.table.id, Before::present),
+        shape_.name(), has_old_value("target", key.target_columns)));
+    while (broken_.size() < most_at_once && missed.step()) {
+      BrokenReference& broken = add(missed);
+      broken.reason += fmt::format("{} still refers to {}", referrer, name_of(broken));
+      const bool was_deleted = missed.integer(static_cast<int>(shape_.table.key_width)) != 0;
+      const Reaction reaction = was_deleted ? key.on_delete : key.on_update;
+      broken.has_action = reaction != Reaction::none;
+      if (captured != nullptr)
+        read_images(missed, *captured, was_deleted && reaction == Reaction::cascade, broken);
+    }
+  }
+
+ private:
+  /// The log's columns for these of the table's, or none if one is not captured.
+  std::vector<std::string> logged(const std::vector<std::string>& names) const {
+    std::vector<std::string> columns;
+    for (const auto& name : names) {
+      const auto index = shape_.table.find(name);
+      if (!index) return {};
+      columns.push_back(logged_column(*index));
+    }
+    return columns;
+  }
+
+  std::string logged_key() const { return list(shape_.table.key_width, ", ", logged_column); }
+
+  /// The referring row, and then what the key's action makes of each of its columns.
+  std::string both_images(const Shape& referrer, const ForeignKey& key) const {
+    const auto after = [&](Reaction reaction, size_t part) {
+      const std::string& fallback = referrer.schema.find(key.columns[part])->default_value;
+      if (reaction == Reaction::cascade) return "written." + quote(key.target_columns[part]);
+      return reaction == Reaction::set_default && !fallback.empty() ? "(" + fallback + "\n)" : "NULL";
+    };
+    return ", " + referrer.column_list(referrer.table.width(), "referrer.") + ", " +
+           list(key.columns.size(), ", ", [&](size_t part) {
+             return fmt::format("{}, iif(written.{} IS NULL, {}, {})",
+                                referrer.table.find(key.columns[part]).value_or(0), shape_.column(0),
+                                after(key.on_delete, part), after(key.on_update, part));
+           });
+  }
+
+  void read_images(const Statement& row, const Shape& referrer, bool deletes, BrokenReference& broken) const {
+    const size_t width = referrer.table.width();
+    auto column = static_cast<int>(shape_.table.key_width + 1);
+    broken.referrer = &referrer.table;
+    broken.images.reset(width, 2);
+    for (Value& value : broken.images.edit(0)) value = broken.images.keep(row.value(column++));
+    if (deletes) return;
+    const auto mended = broken.images.edit(1);
+    std::ranges::copy(broken.images[0], mended.begin());
+    for (; column < row.width(); column += 2)
+      mended[static_cast<size_t>(row.integer(column))] = broken.images.keep(row.value(column + 1));
+  }
+
+  BrokenReference& add(const Statement& row) {
+    broken_.push_back({&shape_.table, Rows(shape_.table.key_width), "FOREIGN KEY constraint failed: "});
+    row.copy_to(broken_.back().key, broken_.back().key.add());
+    return broken_.back();
+  }
+
+  std::string name_of(const BrokenReference& broken) const {
+    return fmt::format("{} ({})", shape_.table.name, shape_.table.show_key(broken.key[0]));
+  }
+
+  Connection& connection_;
+  const Shape& shape_;
+  int64_t start_;
+  std::vector<BrokenReference>& broken_;
+};
+
 }  // namespace
 
-std::optional<std::string> broken_foreign_key(Connection& connection, const Shape& shape, int64_t start) {
-  const auto& name = shape.table.name;
-  for (const ForeignKey& key : read_foreign_keys(connection, name)) {
-    if (const auto row = find_orphan(connection, shape, key, start)) {
-      return fmt::format("FOREIGN KEY constraint failed: {} ({}) refers to no row of {}", name, *row,
-                         key.target);
-    }
-  }
-  for (const auto& referrer : referrers_of(connection, name)) {
+void find_broken_references(Connection& connection, Capture& capture, const Shape& shape, int64_t start,
+                            std::vector<BrokenReference>& broken) {
+  Search search(connection, shape, start, broken);
+  for (const auto& referrer : referrers_of(connection, shape.table.name)) {
+    const auto table = capture.table_named(referrer);
     for (const ForeignKey& key : read_foreign_keys(connection, referrer)) {
-      if (!same_name(key.target, name)) continue;
-      if (const auto row = find_missed(connection, shape, referrer, key, start)) {
-        return fmt::format("FOREIGN KEY constraint failed: {} still refers to {} ({})", referrer, name, *row);
-      }
+      const auto is_captured = [&](const std::string& column) { return table && table->find(column); };
+      const Shape* captured =
+          std::ranges::all_of(key.columns, is_captured) ? capture.find(table->id) : nullptr;
+      if (same_name(key.target, shape.table.name)) search.find_missed(referrer, captured, key);
     }
   }
-  return std::nullopt;
+  for (const ForeignKey& key : read_foreign_keys(connection, shape.table.name)) search.find_orphans(key);
 }
 
 }  // namespace packmule::sqlite

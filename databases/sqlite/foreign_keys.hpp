@@ -3,11 +3,13 @@
 // there before is not the child's doing.
 #pragma once
 
-#include "databases/sqlite/shape.hpp"
+#include "databases/database.hpp"
+#include "databases/sqlite/capture.hpp"
 
 namespace packmule::sqlite {
 
-/// Words for a foreign key from or to this table that was broken by the log's entries after `start`.
-std::optional<std::string> broken_foreign_key(Connection& connection, const Shape& shape, int64_t start);
+/// Adds the references from and to this table that were broken by the log's entries after `start`.
+void find_broken_references(Connection& connection, Capture& capture, const Shape& shape, int64_t start,
+                            std::vector<BrokenReference>& broken);
 
 }  // namespace packmule::sqlite

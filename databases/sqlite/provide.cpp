@@ -1,6 +1,7 @@
 #include "databases/sqlite/provide.hpp"
 
 #include "databases/sqlite/blueprint.hpp"
+#include "databases/sqlite/key_counter.hpp"
 #include "databases/sqlite/sql_text.hpp"
 #include "databases/sqlite/undo_log.hpp"
 #include "model/text.hpp"
@@ -55,7 +56,13 @@ Table provide_table(Connection& connection, Capture& capture, const TableDefinit
   const TableSchema schema = read_schema(connection, theirs.name);
   check_fit(schema, definition);
   const Shape shape = shape_for(schema, theirs);
-  Table ours = capture.add(shape.table, true);
+  Table ours = shape.table;
+  for (Column& column : ours.columns) {
+    if (const auto index = theirs.find(column.name)) column.rule = theirs.columns[*index].rule;
+  }
+  ours.key_blocks = theirs.key_blocks && shape.keyed_by_rowid();
+  if (ours.key_blocks) add_autoincrement(connection, schema);
+  ours = capture.add(ours, true);
   connection.execute(fmt::format("{} SELECT {}, {} FROM {}", log_insert(ours.key_width),
                                  log_code(ours.id, Before::absent), shape.column_list(ours.key_width),
                                  shape.name()));

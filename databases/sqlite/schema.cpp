@@ -77,6 +77,12 @@ void read_indexes(Connection& connection, TableSchema& schema) {
   }
 }
 
+Reaction reaction_named(const std::string& name) {
+  if (name == "CASCADE") return Reaction::cascade;
+  if (name == "SET NULL") return Reaction::set_null;
+  return name == "SET DEFAULT" ? Reaction::set_default : Reaction::none;
+}
+
 std::vector<std::string> primary_key_of(Connection& connection, const std::string& table) {
   std::vector<std::string> key;
   auto column = connection.query("SELECT name FROM pragma_table_info(?, 'main') WHERE pk ORDER BY pk", table);
@@ -138,9 +144,13 @@ TableSchema read_schema(Connection& connection, const std::string& table) {
 std::vector<ForeignKey> read_foreign_keys(Connection& connection, const std::string& table) {
   std::vector<ForeignKey> keys;
   auto part = connection.query(
-      R"(SELECT seq, "table", "from", "to" FROM pragma_foreign_key_list(?, 'main') ORDER BY id, seq)", table);
+      R"(SELECT seq, "table", "from", "to", on_delete, on_update FROM pragma_foreign_key_list(?, 'main') ORDER BY id, seq)",
+      table);
   while (part.step()) {
-    if (part.integer(0) == 0) keys.push_back({.target = part.text(1)});
+    if (part.integer(0) == 0)
+      keys.push_back({.target = part.text(1),
+                      .on_delete = reaction_named(part.text(4)),
+                      .on_update = reaction_named(part.text(5))});
     keys.back().columns.push_back(part.text(2));
     if (part.value(3).has_bytes()) keys.back().target_columns.push_back(part.text(3));
   }

@@ -1,4 +1,5 @@
 // There is one writer at a time, so the end of the log as a read transaction sees it is always a commit.
+#include "databases/sqlite/key_counter.hpp"
 #include "databases/sqlite/reader.hpp"
 #include "databases/sqlite/records.hpp"
 #include "databases/sqlite/undo_log.hpp"
@@ -32,6 +33,8 @@ class SqliteSnapshot final : public Snapshot {
   }
 
   std::optional<std::string> record(std::string_view name) override { return read_record(connection_, name); }
+
+  int64_t highest_key(const Table& table) override { return sqlite::highest_key(connection_, table); }
 
   void commit(Token token) override {
     scope_.commit();

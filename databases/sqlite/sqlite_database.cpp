@@ -7,6 +7,7 @@
 #include "databases/sqlite/conflict_log.hpp"
 #include "databases/sqlite/describe.hpp"
 #include "databases/sqlite/filter.hpp"
+#include "databases/sqlite/key_counter.hpp"
 #include "databases/sqlite/records.hpp"
 #include "databases/sqlite/sql_text.hpp"
 #include "databases/sqlite/undo_log.hpp"
@@ -93,16 +94,15 @@ class SqliteDatabase final : public Database {
     return static_cast<uint64_t>(connection_.integer(sql));
   }
 
-  void capture(const std::vector<std::string>& tables) override {
+  void capture(const std::vector<WantedTable>& tables) override {
     CaptureChange change(connection_, capture_);
-    capture_.keep_only(tables);
-    for (const auto& name : tables) {
-      if (capture_.table_named(name)) continue;
-      const TableSchema schema = read_schema(connection_, name);
-      capture_.add(lay_out(schema, choose_key(schema)), false);
-    }
+    capture_.want(tables);
+    capture_.keep_verified();
     change.commit();
   }
+
+  std::optional<std::string> record(std::string_view name) override { return read_record(connection_, name); }
+  int64_t highest_key(const Table& table) override { return sqlite::highest_key(connection_, table); }
 
   std::vector<Table> captured() override {
     capture_.refresh();
@@ -129,7 +129,7 @@ class SqliteDatabase final : public Database {
     return count_conflict_log(connection_);
   }
 
-  std::vector<Error> troubles() override { return capture_.null_keys(); }
+  std::vector<Error> troubles() override { return capture_.troubles(); }
 
   void check() override {
     const Scope trial(connection_, Scope::write);

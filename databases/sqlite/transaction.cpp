@@ -1,6 +1,7 @@
 #include "databases/sqlite/blueprint.hpp"
 #include "databases/sqlite/conflict_log.hpp"
 #include "databases/sqlite/foreign_keys.hpp"
+#include "databases/sqlite/key_counter.hpp"
 #include "databases/sqlite/open_table.hpp"
 #include "databases/sqlite/provide.hpp"
 #include "databases/sqlite/records.hpp"
@@ -43,12 +44,20 @@ class SqliteTransaction final : public Transaction {
     return std::nullopt;
   }
 
-  std::optional<std::string> broken_foreign_key() override {
-    for (const auto& [id, table] : tables_) {
-      if (auto broken = sqlite::broken_foreign_key(connection_, *capture_.find(id), end_of_others_))
-        return broken;
-    }
-    return std::nullopt;
+  std::vector<BrokenReference> broken_references() override {
+    std::vector<BrokenReference> broken;
+    for (const auto& [id, table] : tables_)
+      find_broken_references(connection_, capture_, *capture_.find(id), end_of_others_, broken);
+    return broken;
+  }
+
+  int64_t highest_key(const Table& table) override { return sqlite::highest_key(connection_, table); }
+  void set_key_counter(const Table& table, int64_t counter) override {
+    sqlite::set_key_counter(connection_, table, counter);
+  }
+
+  bool take_conflict(int64_t id, const std::function<void(const Conflict&)>& visit) override {
+    return take_from_conflict_log(connection_, id, visit);
   }
 
   void add_conflict(const Conflict& conflict) override {

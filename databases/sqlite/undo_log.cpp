@@ -106,6 +106,11 @@ void UndoLog::append(const LogEntry& entry) {
   insert.run();
 }
 
+bool logs_writes_to(Connection& connection, TableId table) {
+  return connection.any("SELECT 1 FROM packmule_log WHERE what IN (?, ?) AND link IS NULL",
+                        log_code(table, Before::absent), log_code(table, Before::updated));
+}
+
 void add_token(Connection& connection, Token token, int64_t last_entry) {
   connection.execute("INSERT INTO packmule_tokens VALUES (?, ?)", token.value, last_entry);
 }

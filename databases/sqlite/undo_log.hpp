@@ -50,6 +50,9 @@ class UndoLog {
   std::map<size_t, Statement> appends_;  // By width.
 };
 
+/// Whether the application has inserted or updated rows of the table since the log was trimmed.
+bool logs_writes_to(Connection& connection, TableId table);
+
 void add_token(Connection& connection, Token token, int64_t last_entry);
 void trim_log(Connection& connection, Token token);
 

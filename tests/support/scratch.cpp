@@ -9,8 +9,12 @@
 namespace packmule::test {
 namespace fs = std::filesystem;
 
-Scratch::Scratch() {
-  std::string pattern = fs::temp_directory_path() / "packmule-XXXXXX";
+fs::path Scratch::in_memory() {
+  return fs::is_directory("/dev/shm") ? "/dev/shm" : fs::temp_directory_path();
+}
+
+Scratch::Scratch(const fs::path& within) {
+  std::string pattern = within / "packmule-XXXXXX";
   if (::mkdtemp(pattern.data()) == nullptr) throw system_failure("create " + pattern);
   path_ = fs::canonical(pattern);
 }

@@ -1,0 +1,16 @@
+// What a person does about holds and conflicts.
+#pragma once
+
+#include "agent/site.hpp"
+
+namespace packmule {
+
+/// Returns why each row was skipped, or would be.
+std::vector<std::string> skip_offenders(Site& site, const Link& link, bool is_dry_run);
+
+enum class Verdict { restore, dismiss };
+
+/// Takes entries out of the conflict log: all of them, or none if it throws.
+void close_conflicts(Site& site, const std::vector<int64_t>& ids, Verdict verdict);
+
+}  // namespace packmule

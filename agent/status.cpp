@@ -1,0 +1,45 @@
+#include "agent/status.hpp"
+
+#include <map>
+
+#include "delivery/site_trouble.hpp"
+#include "model/text.hpp"
+
+namespace packmule {
+
+SiteStatus status_of(Site& site) {
+  const auto [stoppage, shortfall] = site_trouble(site.store().read());
+  SiteStatus status{stoppage.empty() ? shortfall : stoppage};
+  std::optional<std::map<std::string, uint64_t>> conflicts;
+  try {
+    const auto counts = site.database().count_conflicts();
+    conflicts.emplace(counts.begin(), counts.end());
+    if (stoppage.empty()) status.keys = key_standings(site.workplace());
+  } catch (const Error& error) {
+    site.report().failure(error);
+  }
+  const auto store = site.store().read();
+  for (const Link& link : all_links(store)) {
+    LinkStatus& each = status.links.emplace_back(LinkStatus{link, standing_of(store, link, site.now())});
+    if (conflicts) each.conflicts = (*conflicts)[link.peer.text()];
+    if (!stoppage.empty()) each.standing.state = LinkState::held;
+  }
+  std::ranges::stable_sort(status.keys, {}, [](const TableKeys& each) {
+    return each.standing.time_left.value_or(Duration::max());
+  });
+  return status;
+}
+
+std::string show_headroom(const TableKeys& keys) {
+  using namespace std::chrono;
+  const auto where = fmt::format("{} is at key {}", keys.table.name, keys.standing.highest);
+  if (keys.standing.highest >= comfortable_keys)
+    return where + ", which is past 2^53, the most that JavaScript holds exactly";
+  const Duration left = keys.standing.time_left.value_or(Duration::max());
+  const auto time = left > years(100) ? "over 100 years"
+                    : left > years(2) ? counted(static_cast<uint64_t>(floor<years>(left).count()), "year")
+                                      : counted(static_cast<uint64_t>(floor<days>(left).count()), "day");
+  return fmt::format("{}, and at this rate 2^53 is {} away", where, time);
+}
+
+}  // namespace packmule

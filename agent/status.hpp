@@ -1,0 +1,27 @@
+#pragma once
+
+#include "agent/site.hpp"
+#include "delivery/standing.hpp"
+#include "links/keys.hpp"
+
+namespace packmule {
+
+struct LinkStatus {
+  Link link;
+  Standing standing;
+  std::optional<uint64_t> conflicts;  ///< Unknown while the database cannot be read.
+};
+
+struct SiteStatus {
+  std::string trouble;  ///< Of the site as a whole, at its last pass.
+  std::vector<LinkStatus> links;
+  std::vector<TableKeys> keys;  ///< Those that will run out first come first.
+};
+
+/// If the database cannot be read, it reports that and gives the rest.
+SiteStatus status_of(Site& site);
+
+/// "orders is at key 1048576, and 2^53 is over 100 years away at this rate"
+std::string show_headroom(const TableKeys& keys);
+
+}  // namespace packmule

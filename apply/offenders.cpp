@@ -1,0 +1,24 @@
+#include "apply/offenders.hpp"
+
+#include "model/packing.hpp"
+
+namespace packmule {
+
+std::string packed_key(const Table& table, Row row) {
+  std::string key;
+  ByteWriter out(key);
+  pack_key(table.id, table.key(row), out);
+  return key;
+}
+
+void Offenders::add(const Table& table, Row row, Offence offence) {
+  add(packed_key(table, row), std::move(offence));
+}
+
+const Offence* Offenders::find(const Table& table, Row row) const {
+  if (rows_.empty()) return nullptr;
+  const auto found = rows_.find(packed_key(table, row));
+  return found == rows_.end() ? nullptr : &found->second;
+}
+
+}  // namespace packmule

@@ -1,0 +1,58 @@
+#include "apply/restoring.hpp"
+
+#include "apply/applier.hpp"
+#include "apply/merge.hpp"
+
+namespace packmule {
+namespace {
+
+Error cannot(const std::string& cause, const std::string& next_step) {
+  return {Remedy::person, cause, fmt::format("Nothing was changed. {}, and restore it again.", next_step)};
+}
+
+std::vector<Value> restored_row(const Table& table, const Rules& rules, const Conflict& conflict,
+                                Row current) {
+  if (!exists(conflict.lost)) return {};
+  if (!exists(current) && exists(conflict.old)) {
+    throw cannot(fmt::format("conflict {} changed only some columns of {} ({}), and that row is gone",
+                             conflict.id, table.name, table.show_key(conflict.lost)),
+                 "Insert the row");
+  }
+  std::vector<Value> row(current.begin(), current.end());
+  for (size_t i = 0; i < conflict.lost.size(); ++i) {
+    const Value lost = conflict.lost[i];
+    const bool is_difference =
+        rules[i].resolve == Resolve::add && exists(conflict.old) && conflict.old[i].present();
+    if (lost.present())
+      row[i] = is_difference ? add_difference(current[i], conflict.old[i], lost).value_or(lost) : lost;
+  }
+  return row;
+}
+
+}  // namespace
+
+void restore_conflict(Transaction& transaction, const Catalog& catalog, const Conflict& conflict) {
+  const Table* table = catalog.find(conflict.table);
+  if (table == nullptr || !std::ranges::equal(conflict.columns, table->columns, {}, {}, &Column::name)) {
+    throw Error(
+        Remedy::person,
+        fmt::format("{} is no longer replicated as it was at conflict {}", conflict.table, conflict.id),
+        "Nothing was changed. Write the values by hand, from: packmule conflicts --json");
+  }
+  Rows key(table->key_width);
+  key.add(table->key(conflict.loser()));
+  transaction.fetch(*table, key, [&](size_t, const Rows& current) {
+    const auto row = restored_row(*table, catalog.rules_of(*table), conflict, current[0]);
+    transaction.log(entry_before(*table, key[0], current[0], {}));
+    write_row(transaction, *table, current[0], row);
+  });
+}
+
+void check_restored(Transaction& transaction) {
+  if (const auto stuck = transaction.place_waiting_rows())
+    throw cannot(reason_of(*stuck), "Change what is in its way");
+  if (const auto broken = transaction.broken_references(); !broken.empty())
+    throw cannot(broken[0].reason, "Mend that first");
+}
+
+}  // namespace packmule

@@ -1,0 +1,34 @@
+#include "links/keys.hpp"
+
+namespace packmule {
+
+std::vector<TableKeys> key_standings(const Workplace& place) {
+  std::vector<TableKeys> standings;
+  for (const Table& table : place.database.captured()) {
+    if (table.key_blocks)
+      standings.push_back({table, key_standing(place.database, table, place.numbers, place.clock.now())});
+  }
+  return standings;
+}
+
+void tend_keys(const Workplace& place) {
+  auto standings = key_standings(place);
+  std::erase_if(standings, [](const auto& each) { return !each.standing.needs_moving; });
+  if (standings.empty()) return;
+  const auto transaction = place.database.begin(last_scan(place.store));
+  for (const auto& [table, standing] : standings)
+    keep_keys_in_blocks(*transaction, table, place.numbers, 0, place.clock.now());
+  transaction->commit();
+  for (const auto& [table, standing] : standings) {
+    if (!standing.has_strayed) continue;
+    place.report.warning(
+        {Remedy::person,
+         fmt::format("{} took the key {}, which lies in another site's block", table.name, standing.highest),
+         "New keys are in this site's blocks again. If the other site takes that key too, the link holds and "
+         "nothing "
+         "is lost.\nIf the application makes its keys unique itself, publish the table with: keys = "
+         "\"application\""});
+  }
+}
+
+}  // namespace packmule

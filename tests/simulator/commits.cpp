@@ -1,0 +1,53 @@
+#include "tests/simulator/commits.hpp"
+
+#include <lmdb.h>
+#include <sqlite3.h>
+
+#include <string_view>
+#include <utility>
+
+namespace packmule::test {
+namespace {
+
+thread_local std::function<void(Moment)> current_hook;
+
+void reach(Moment moment) {
+  if (auto hook = std::exchange(current_hook, {})) {
+    hook(moment);
+    current_hook = std::move(hook);
+  }
+}
+
+}  // namespace
+
+CommitHook::CommitHook(std::function<void(Moment)> hook) { current_hook = std::move(hook); }
+CommitHook::~CommitHook() { current_hook = {}; }
+
+extern "C" {
+
+int __real_mdb_txn_commit(MDB_txn* transaction);
+int __real_sqlite3_step(sqlite3_stmt* statement);
+
+int __wrap_mdb_txn_commit(MDB_txn* transaction) {
+  try {
+    reach(Moment::before_commit);
+  } catch (...) {
+    mdb_txn_abort(transaction);
+    throw;
+  }
+  const int code = __real_mdb_txn_commit(transaction);
+  reach(Moment::after_store_commit);
+  return code;
+}
+
+int __wrap_sqlite3_step(sqlite3_stmt* statement) {
+  if (!current_hook || sqlite3_sql(statement) != std::string_view("COMMIT"))
+    return __real_sqlite3_step(statement);
+  reach(Moment::before_commit);
+  const int code = __real_sqlite3_step(statement);
+  reach(Moment::after_database_commit);
+  return code;
+}
+}
+
+}  // namespace packmule::test

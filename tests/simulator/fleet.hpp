@@ -1,0 +1,82 @@
+// A whole fleet in one process: the real agent, on real SQLite and LMDB, with time, chance and the carrier
+// drawn from one seed.
+#pragma once
+
+#include <deque>
+#include <set>
+
+#include "agent/site.hpp"
+#include "publications/publication.hpp"
+#include "tests/simulator/carrier.hpp"
+#include "tests/support/scratch.hpp"
+#include "tests/support/sql.hpp"
+
+namespace packmule::test {
+
+/// A promise was broken.
+class Broken : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+inline void expect(bool holds, const std::string& promise) {
+  if (!holds) throw Broken(promise);
+}
+
+/// One site, and its application.
+struct Member {
+  Member(std::string site, const std::filesystem::path& database) : name(std::move(site)), sql(database) {}
+
+  std::string name;
+  Member* parent = nullptr;
+  std::set<int> owners;  ///< The subscribe-by values that it is owed.
+  Sql sql;
+  std::optional<Site> site;
+
+  /// "0, 1"
+  std::string owner_list() const;
+};
+
+class Fleet : private Report {
+  Scratch scratch_{Scratch::in_memory()};  // First, so that it goes last.
+
+ public:
+  explicit Fleet(uint64_t seed) : dice(seed), carrier(dice) {}
+
+  Member& add_root(const std::string& schema);
+  void publish(Member& at, Publication publication);
+  /// It subscribes to each of its owners, and has no tables until passes bring them.
+  Member& add_child(Member& parent, const std::string& name, const std::set<int>& owners,
+                    const LinkSettings& settings);
+
+  /// The agent may be killed at each durable step, and `race` may write after each commit to the database.
+  void pass(Member& at);
+  void round();
+  /// With a sound carrier and no kills, goes on until every batch is confirmed and the fleet is silent.
+  void heal_and_drain();
+
+  Member& root() { return members.front(); }
+
+  Dice dice;
+  ManualClock clock;
+  Carrier carrier;
+  std::deque<Member> members;
+  double kills = 0;
+  size_t killed = 0;
+  std::function<void(Member&)> race;
+  std::function<void(Member&)> after_pass;
+
+ private:
+  void failure(const Error& error) override;
+  void warning(const Error&) override {}
+  void progress(const std::string&) override {}
+
+  World world() { return {clock, dice, *this}; }
+  Member& add(const std::string& name);
+  void free_held_links(Member& at);
+  bool is_confirmed();
+
+  std::vector<std::string> failures_;
+};
+
+}  // namespace packmule::test
