@@ -78,13 +78,14 @@ class Parser {
 }  // namespace
 
 Publication parse_definition(std::string name, std::string_view text, std::vector<std::string>& faults) {
+  Publication publication{std::move(name)};
   try {
-    return {std::move(name), Parser(faults).tables(toml::parse(text))};
+    publication.tables = Parser(faults).tables(toml::parse(text));
   } catch (const toml::parse_error& error) {
     faults.push_back(fmt::format("line {}: this is not TOML in UTF-8: {}", error.source().begin.line,
                                  error.description()));
-    return {};
   }
+  return publication;
 }
 
 }  // namespace packmule
