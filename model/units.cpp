@@ -32,15 +32,19 @@ constexpr std::array<Unit, 11> sizes = {{{"GB", 1'000'000'000},
 constexpr std::array<Unit, 6> durations = {
     {{"d", 86400}, {"h", 3600}, {"m", 60}, {"s", 1}, {"min", 60}, {"w", 604800}}};
 
+std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+  return text.substr(0, text.find_last_not_of(' ') + 1);
+}
+
 std::optional<uint64_t> parse(std::string_view typed, std::span<const Unit> units) {
-  std::string text(typed);
-  std::erase(text, ' ');
+  const std::string_view text = trimmed(typed);
   double number = 0;
   const char* end = text.data() + text.size();
   const auto [rest, failure] = std::from_chars(text.data(), end, number, std::chars_format::fixed);
   if (failure != std::errc() || !(number >= 0 && number < 1e10)) return std::nullopt;
   for (const Unit& unit : units) {
-    if (same_name(unit.name, {rest, end}))
+    if (same_name(unit.name, trimmed({rest, end})))
       return static_cast<uint64_t>(std::round(number * static_cast<double>(unit.size)));
   }
   return text == "0" ? std::optional<uint64_t>(0) : std::nullopt;
@@ -65,7 +69,8 @@ uint64_t parse_size(std::string_view text) {
 }
 
 Duration parse_duration(std::string_view text) {
-  if (const auto seconds = parse(text, durations)) return Duration(*seconds);
+  const bool may_mean_months = trimmed(text).ends_with('M');
+  if (const auto seconds = parse(text, durations); seconds && !may_mean_months) return Duration(*seconds);
   throw Error(Remedy::command_line, fmt::format("'{}' is not a duration", text),
               "Write it as 90s, 15m, 12h, 30d or 2w.");
 }

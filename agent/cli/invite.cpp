@@ -8,6 +8,11 @@ namespace {
 
 Subscription subscription_from(const std::string& typed) {
   const size_t equals = typed.find('=');
+  // As with any empty word, it is most often a variable that was not set.
+  if (equals == typed.size() - 1) {
+    throw Error(Remedy::command_line, fmt::format("--subscribe {} has an empty value", typed),
+                "See: packmule invite --help");
+  }
   return {typed.substr(0, equals),
           equals == std::string::npos ? std::nullopt : std::optional(typed.substr(equals + 1))};
 }
