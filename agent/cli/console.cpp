@@ -86,6 +86,12 @@ void Console::print_table(const std::vector<std::vector<std::string>>& rows) {
 
 void Console::print_verbatim(std::string_view text) { write(stdout, text); }
 
+void Console::finish() {
+  if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return;
+  throw Error(Remedy::person, "cannot write all of the output",
+              "The command's work is done, but what it printed is incomplete. Check where that goes.");
+}
+
 void Console::needs_person() { exit_code_ = person_needed; }
 void Console::forget_failures() { exit_code_ = 0; }
 

@@ -26,6 +26,9 @@ class Console final : public Report {
   /// For text that is ours or already escaped, such as JSON.
   void print_verbatim(std::string_view text);
 
+  /// Throws if some of what was printed could not be written, as when it goes to a full disk.
+  void finish();
+
   /// For an outcome that has been printed in another form.
   void needs_person();
   /// For an agent that was told to stop, and did.

@@ -41,6 +41,7 @@ int main(int count, char** words) {
   cli::Console console;
   try {
     cli::dispatch({words + 1, words + count}, console);
+    console.finish();
   } catch (const Error& error) {
     console.failure(error);
   } catch (const std::filesystem::filesystem_error& error) {
