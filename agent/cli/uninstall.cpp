@@ -2,6 +2,7 @@
 #include "agent/cli/conflict_text.hpp"
 #include "agent/founding.hpp"
 #include "delivery/stream.hpp"
+#include "links/scanning.hpp"
 #include "model/text.hpp"
 #include "model/units.hpp"
 
@@ -19,12 +20,23 @@ void save_conflicts(const Invocation& call, Database& database, const std::files
   call.console.print(fmt::format("Saved {} to {}.", counted(count, "conflict"), file.string()));
 }
 
-void warn_of_unconfirmed(Site& site) {
+/// Whether the queue now has all that the peers are owed. A broken site can still be uninstalled.
+bool scan_if_possible(Site& site) {
+  try {
+    scan(site.workplace());
+    return true;
+  } catch (const Error& error) {
+    if (error.remedy() == Remedy::try_later) throw;
+    return false;
+  }
+}
+
+void warn_of_unconfirmed(Site& site, bool is_scanned) {
   const auto store = site.store().read();
   for (const Link& link : all_links(store)) {
-    if (!stream_of(store, link.id).has_unconfirmed()) continue;
+    if (is_scanned && !stream_of(store, link.id).has_unconfirmed()) continue;
     site.report().warning({Remedy::person,
-                           fmt::format("{} has not confirmed all that it was owed", link.peer.text()),
+                           fmt::format("{} may lack changes that were made here", link.peer.text()),
                            "Those changes stay in this database, but will not be sent."});
   }
 }
@@ -39,8 +51,9 @@ void uninstall(const Invocation& call) {
     Site site = call.open_site();
     const auto lock = site.lock_work();
     save_conflicts(call, site.database(), site.folder());
+    const bool is_scanned = scan_if_possible(site);
     uninstall_site(site);
-    warn_of_unconfirmed(site);
+    warn_of_unconfirmed(site, is_scanned);
   }
   call.console.print("Removed packmule's triggers and tables. The application's rows are as they were.");
 }
