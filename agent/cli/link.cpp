@@ -1,4 +1,5 @@
 #include "agent/cli/link_options.hpp"
+#include "delivery/stream.hpp"
 #include "model/units.hpp"
 #include "publications/publication.hpp"
 
@@ -11,6 +12,8 @@ void link(const Invocation& call) {
   Link link = site.link_named(call.arguments["NAME"]);
   apply_link_options(call.arguments, link.settings);
   Links::put(store, link, link.id);
+  if (call.arguments.has("via"))
+    change_stream(store, link.id, [](Stream& stream) { stream.carrier_trouble.clear(); });
   const auto subscriptions = Subscriptions::get(store, link.id).value_or(std::vector<Subscription>());
   store.commit();
 
