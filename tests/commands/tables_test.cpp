@@ -1,0 +1,212 @@
+// Every kind of table, value and statement arrives as it was.
+#include "tests/commands/observing.hpp"
+
+namespace packmule::test::commands {
+namespace {
+
+constexpr const char* albums = R"(
+  CREATE TABLE albums (id INTEGER PRIMARY KEY, title UNIQUE);
+  CREATE TABLE tracks (id INTEGER PRIMARY KEY, album REFERENCES albums ON DELETE CASCADE);
+  INSERT INTO albums VALUES (1, 'a'), (2, 'b');
+  INSERT INTO tracks VALUES (1, 1), (2, 2))";
+
+}  // namespace
+
+TEST_CASE("every kind of table is loaded and then changes both ways", "[commands]") {
+  const std::string columns = GENERATE(
+      "(k INTEGER PRIMARY KEY, v)", "(k INTEGER PRIMARY KEY AUTOINCREMENT, v)",
+      "(k INTEGER PRIMARY KEY DESC, v)", "(k TEXT PRIMARY KEY, v)", "(v, k PRIMARY KEY) WITHOUT ROWID",
+      "(k INT PRIMARY KEY, v ANY) STRICT", "(v, k, j DEFAULT 'j', PRIMARY KEY (j, k DESC))",
+      "(k REAL NOT NULL UNIQUE, v)", "(k INTEGER PRIMARY KEY, v UNIQUE ON CONFLICT REPLACE)",
+      "(k INTEGER PRIMARY KEY, a AS (v || k), v, b AS (upper(v)) STORED UNIQUE)",
+      "(k TEXT COLLATE NOCASE PRIMARY KEY, v TEXT COLLATE NOCASE) STRICT, WITHOUT ROWID",
+      "(k TEXT PRIMARY KEY, v, rowid DEFAULT 1, oid, [select], \"a\"\"b\", 'x{}y', [größe ?1], new, old)");
+  INFO(columns);
+  const std::string table = R"("the ""odd"" {table}'s name")";
+  Pair pair("CREATE TABLE " + table + columns + "; INSERT INTO " + table +
+            " (k, v) VALUES (1, 'a'), (2, 'b'), (3, 'c'), (4, 'd'), (5, 'e'), (6, 'f')");
+  CHECK(rows_at(pair, "north", table) == rows_at(pair, "hq", table));
+
+  pair.hq("UPDATE " + table + " SET v = 'A' WHERE v = 'a'; DELETE FROM " + table + " WHERE v = 'b';" +
+          "UPDATE " + table + " SET k = 7 WHERE v = 'c'");
+  pair.north("UPDATE " + table + " SET v = 'D' WHERE v = 'd'; DELETE FROM " + table + " WHERE v = 'e';" +
+             "UPDATE " + table + " SET k = 8 WHERE v = 'f'; INSERT INTO " + table +
+             " (k, v) VALUES (9, 'g')");
+  pair.settle();
+  CHECK(pair.hq.rows("SELECT CAST(k AS INTEGER), v FROM " + table + " ORDER BY 1") ==
+        Lines{"1|'A'", "4|'D'", "7|'c'", "8|'f'", "9|'g'"});
+  CHECK(rows_at(pair, "north", table) == rows_at(pair, "hq", table));
+  CHECK(link_status(pair, "hq", "conflicts") == "0");
+}
+
+TEST_CASE("a key that changes only in its letter case changes at the other end", "[commands]") {
+  Pair pair("CREATE TABLE t (k TEXT COLLATE NOCASE PRIMARY KEY, v); INSERT INTO t VALUES ('a', 1), ('b', 2)");
+  pair.hq("UPDATE t SET k = 'A' WHERE k = 'a'");
+  pair.north("UPDATE t SET k = 'B' WHERE k = 'b'");
+  pair.settle();
+  pair.check_both("t", {"'A'|1", "'B'|2"});
+}
+
+TEST_CASE("values keep their type and bytes", "[commands]") {
+  const auto insert = [](const std::string& origin) {
+    return "INSERT INTO t SELECT '" + origin + R"(' || column1, column2 FROM (VALUES
+      (1, NULL), (2, ''), (3, 0.1 + 0.2), (4, 9e999), (5, -9e999), (6, 9223372036854775807),
+      (7, -9223372036854775808), (8, x'00ff'), (9, x''), (10, CAST(x'610062' AS TEXT)),
+      (11, CAST(x'c328ff' AS TEXT)), (12, 1.0), (13, '1'), (14, 1), (15, 5e-324), (16, -0.0));)";
+  };
+  Pair pair("CREATE TABLE t (k TEXT PRIMARY KEY, v);" + insert("load"));
+  pair.hq(insert("down") + "UPDATE t SET v = 1 WHERE k = 'load12'");
+  pair.north(insert("up") + "UPDATE t SET v = 1.0 WHERE k = 'load14'");
+  const Lines written = rows_at(pair, "north", "t WHERE k GLOB 'up*'");
+  pair.settle();
+  CHECK(rows_at(pair, "hq", "t WHERE k GLOB 'up*'") == written);
+  CHECK(rows_at(pair, "north", "t").size() == 48);
+  CHECK(rows_at(pair, "north", "t") == rows_at(pair, "hq", "t"));
+  pair.check_both("t WHERE k IN ('load12', 'load14')", {"'load12'|1", "'load14'|1.0"});
+}
+
+TEST_CASE("a row that REPLACE pushes out is gone at the other end", "[commands]") {
+  const std::string index =
+      GENERATE("(email)", "(email COLLATE NOCASE)", "(lower(email))", "(email) WHERE email <> 'none'");
+  INFO(index);
+  Pair pair("CREATE TABLE u (id INTEGER PRIMARY KEY, email); CREATE UNIQUE INDEX one ON u " + index +
+            "; INSERT INTO u VALUES (1, 'a'), (3, 'c')");
+  pair.hq("INSERT OR REPLACE INTO u VALUES (2, 'a')");
+  pair.rounds({"hq", "north"}, 1);
+  pair.check_both("u", {"2|'a'", "3|'c'"});
+  pair.north("UPDATE OR REPLACE u SET email = 'a' WHERE id = 3");
+  pair.rounds({"north", "hq"}, 1);
+  pair.check_both("u", {"3|'a'"});
+  CHECK(link_status(pair, "north", "conflicts") == "0");
+}
+
+TEST_CASE("a row pushed out by a unique index newer than the last pass is not missed in silence",
+          "[commands]") {
+  Pair pair;
+  pair.hq("CREATE UNIQUE INDEX one ON notes (body); INSERT OR REPLACE INTO notes VALUES (2, 'one')");
+  const Outcome pass = pair.attempt("hq", {"run"});
+  if (pass.code != 0) return check_outcome(pass, 1, {"notes"});
+  pair.settle();
+  pair.check_both("notes", {"2|'one'"});
+}
+
+TEST_CASE("rows may swap their unique values", "[commands]") {
+  Pair pair(
+      "CREATE TABLE u (id INTEGER PRIMARY KEY, seat UNIQUE); INSERT INTO u VALUES (1, 1), (2, 2), (3, 3)");
+  const std::string rotate = "UPDATE u SET seat = -seat; UPDATE u SET seat = -seat % 3 + 1";
+  pair.hq(rotate);
+  pair.rounds({"hq", "north"}, 1);
+  pair.check_both("u", {"1|2", "2|3", "3|1"});
+  pair.north(rotate);
+  pair.rounds({"north", "hq"}, 1);
+  pair.check_both("u", {"1|3", "2|1", "3|2"});
+}
+
+TEST_CASE("a search index is passed over and each site's triggers keep its own", "[commands]") {
+  const std::string schema = R"(
+    CREATE TABLE notes (id INTEGER PRIMARY KEY, body TEXT);
+    CREATE VIRTUAL TABLE search USING fts5 (body);
+    CREATE TRIGGER index_note AFTER INSERT ON notes BEGIN INSERT INTO search VALUES (new.body); END;)";
+  const Office office;
+  office.init("hq", schema + "INSERT INTO notes VALUES (1, 'old mule')");
+  CHECK_THAT(office.must("hq", {"publish", "all", "--all"}).out,
+             says("Passed over search: it is a virtual table") && says("Passed over search_data"));
+  office.database("north")(schema);
+  office.add_child("hq", "north", "all");
+  office.rounds({"hq", "north"}, 1);
+  office.database("hq")("INSERT INTO notes VALUES (2, 'new mule')");
+  office.database("north")("INSERT INTO notes VALUES (3, 'own mule')");
+  office.rounds({"hq", "north"});
+  for (const char* site : {"hq", "north"})
+    CHECK(rows_at(office, site, "search('mule')") == Lines{"'new mule'", "'old mule'", "'own mule'"});
+}
+
+TEST_CASE("what a trigger added after publishing writes arrives once", "[commands]") {
+  Pair pair;
+  const std::string trigger = R"(
+    CREATE TRIGGER stamp AFTER INSERT ON notes BEGIN UPDATE notes SET body = body || '!' WHERE id = new.id; END)";
+  pair.hq(trigger);
+  SECTION("if the parent alone has it") {}
+  SECTION("if both have it") { pair.north(trigger); }
+  pair.hq("INSERT INTO notes VALUES (2, 'two')");
+  pair.settle();
+  pair.check_both("notes", {"1|'one'", "2|'two!'"});
+}
+
+TEST_CASE("rows that would cascade survive a change to the row they refer to", "[commands]") {
+  Pair pair(albums);
+  pair.hq("UPDATE albums SET title = 'A' WHERE id = 1");
+  pair.north("UPDATE albums SET title = 'B' WHERE id = 2");
+  pair.settle();
+  pair.check_both("albums", {"1|'A'", "2|'B'"});
+  pair.check_both("tracks", {"1|1", "2|2"});
+
+  pair.north("PRAGMA foreign_keys = ON; DELETE FROM albums WHERE id = 2");
+  pair.settle();
+  pair.check_both("tracks", {"1|1"});
+}
+
+TEST_CASE("a child's delete cascades at the parent to a row that the child has not seen", "[commands]") {
+  Pair pair(albums);
+  pair.hq("INSERT INTO tracks VALUES (3, 2)");
+  pair.north("PRAGMA foreign_keys = ON; DELETE FROM albums WHERE id = 2");
+  pair.settle();
+  pair.check_both("tracks", {"1|1"});
+}
+
+TEST_CASE("the first load makes the file with its keys and constraints and indexes", "[commands]") {
+  const Office office;
+  office.init("hq", R"(
+    CREATE TABLE makers (name TEXT PRIMARY KEY COLLATE NOCASE) WITHOUT ROWID;
+    CREATE TABLE parts (id INTEGER PRIMARY KEY, maker TEXT NOT NULL REFERENCES makers ON UPDATE CASCADE,
+                        code TEXT UNIQUE, price REAL DEFAULT 1.5 CHECK (price > 0)) STRICT;
+    CREATE TABLE unused (id INTEGER PRIMARY KEY);
+    CREATE INDEX by_price ON parts (price DESC) WHERE price > 1;
+    INSERT INTO makers VALUES ('Acme');
+    INSERT INTO parts VALUES (1, 'Acme', 'x', 2))");
+  const Lines schema = schema_at(office, "hq");
+  office.must("hq", {"publish", "all", "--all"});
+  office.add_child("hq", "north", "all");
+  office.rounds({"hq", "north"}, 1);
+  CHECK(schema_at(office, "north").size() > schema.size());
+  const std::string own = "SELECT name, sql FROM sqlite_schema WHERE name NOT LIKE '%packmule%' ORDER BY 1";
+  CHECK(office.database("north").rows(own) == office.database("hq").rows(own));
+  CHECK(rows_at(office, "north", "parts") == Lines{"1|'Acme'|'x'|2.0"});
+}
+
+TEST_CASE("a rebuilt table stops its site loudly and keeps its rows", "[commands]") {
+  Pair pair;
+  pair.hq(R"(
+    CREATE TABLE rebuilt (id INTEGER PRIMARY KEY, body TEXT);
+    INSERT INTO rebuilt SELECT * FROM notes;
+    DROP TABLE notes;
+    ALTER TABLE rebuilt RENAME TO notes;
+    INSERT INTO notes VALUES (2, 'two'))");
+  for (const char* command : {"run", "run", "check"})
+    check_outcome(pair.attempt("hq", {command}), 1, {"notes", "no longer captured"});
+  CHECK(link_status(pair, "hq", "state") == "'held'");
+  pair.must("north", {"run"});
+  CHECK(rows_at(pair, "hq", "notes") == Lines{"1|'one'", "2|'two'"});
+  CHECK(rows_at(pair, "north", "notes") == Lines{"1|'one'"});
+}
+
+TEST_CASE("a restored database stops its site loudly and the other keeps its rows", "[commands]") {
+  const std::string restored = GENERATE("hq", "north");
+  const std::string writer = GENERATE("hq", "north");
+  const std::string other = restored == "hq" ? "north" : "hq";
+  CAPTURE(restored, writer);
+  const Pair pair;
+  const auto backup = contents(pair.path(restored + ".db"));
+  pair.database(writer)("INSERT INTO notes VALUES (2, 'two')");
+  pair.rounds({"hq", "north"}, 2);
+  save(pair.path(restored + ".db"), backup);
+  pair.database(restored)("INSERT INTO notes VALUES (3, 'three')");
+
+  check_outcome(pair.attempt(restored, {"run"}), 1, {"restored"});
+  CHECK(pair.attempt(restored, {"status"}).code == 1);
+  pair.attempt(other, {"run"});
+  CHECK(rows_at(pair, other, "notes WHERE id < 3") == Lines{"1|'one'", "2|'two'"});
+  CHECK(rows_at(pair, restored, "notes") == Lines{"1|'one'", "3|'three'"});
+}
+
+}  // namespace packmule::test::commands
