@@ -1,1 +1,10 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(packmule_bench ${sources})
+target_compile_definitions(packmule_bench PRIVATE SQLITE_ENABLE_SESSION SQLITE_ENABLE_PREUPDATE_HOOK)
+target_link_libraries(packmule_bench PRIVATE test_support Boost::program_options PkgConfig::curl PkgConfig::zmq
+                                             PkgConfig::zstd)
+add_dependencies(packmule_bench packmule)
 
+add_dependencies(packmule_tests packmule_bench)
+add_test(NAME benchmarks_end_with_equal_data COMMAND packmule_bench --scale 0.002 --rounds 1)
+set_tests_properties(benchmarks_end_with_equal_data PROPERTIES TIMEOUT 600)
