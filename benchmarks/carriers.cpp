@@ -22,7 +22,8 @@ database is locked during its pass. The child then applies with no carrier, whic
 packmule's time includes sealing, opening, deleting from the server, and syncing to its queue. `curl` moves ready
 message files, or the mails that packmule has encoded, and its downloads are synced once. Mail goes over TLS.
 ZeroMQ needs no server, so it has one leg: the child's call to a listening parent. `curl` does not speak it, so its
-figures there are for SFTP, which is encrypted too.)";
+figures there are for SFTP, which is encrypted too. Over FTP, with or without TLS, `curl` 7.88 often idles
+for a second before a download. That flatters packmule, so judge those rows by the uploads alone.)";
 
 constexpr const char* blobs_table = "blobs";
 constexpr size_t blob_size = 100'000;
@@ -144,12 +145,12 @@ std::string show_legs(double up, double down) {
 void carriers_suite(const Effort& effort) {
   const int64_t blobs = effort.scaled(1000);
   start_table("Carriers", fmt::format(method, show_bytes(static_cast<double>(blobs) * blob_size)),
-              {"Carrier", "packmule, up and down", "`curl`", "Time against `curl`"});
+              {"Carrier", "packmule, up and down", "`curl`", "Time against `curl`", "Uploads alone"});
   Backlog backlog(blobs);
   const auto report = [&](const char* carrier, const std::function<Times()>& race) {
     const auto [up, down, curl_up, curl_down] = effort.medians(race);
     print_row({carrier, show_legs(up, down), show_legs(curl_up, curl_down),
-               show_ratio((up + down) / (curl_up + curl_down))});
+               show_ratio((up + down) / (curl_up + curl_down)), up == 0 ? "" : show_ratio(up / curl_up)});
   };
   report("FTP", [&] { return backlog.race(FtpServer()); });
   report("FTP with TLS", [&] { return backlog.race(FtpServer(FtpServer::Tls::by_command)); });

@@ -15,7 +15,7 @@ struct Journey {
 
 void append(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
 
-/// With the same trust and the same TLS version as packmule.
+/// With the same passwords, keys and trust as packmule.
 test::Launch curl_for(const CarrierSettings& settings, const test::Scratch& home) {
   test::Launch curl{.words = {"curl", "--disable", "--silent", "--show-error", "--noproxy", "*",
                               "--netrc-file", settings.netrc},
