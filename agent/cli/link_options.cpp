@@ -4,6 +4,8 @@
 
 namespace packmule::cli {
 
+constexpr uint64_t smallest_mail = 5000;
+
 Option via_option() {
   return {"via", "URL", "The carrier: a folder, ftp://, ftps://, sftp://, mailto: or zmq://; or 'none'"};
 }
@@ -30,6 +32,11 @@ void apply_link_options(const Arguments& arguments, LinkSettings& settings) {
       throw Error(Remedy::command_line, fmt::format("--max-message-size cannot be {}", *size),
                   "It must be from 1kB to 64MB.");
     }
+  }
+  if (settings.via && settings.via->kind() == CarrierKind::mail &&
+      settings.max_message_size < smallest_mail) {
+    throw Error(Remedy::command_line, "the link's size limit is too small for mail, whose headers count too",
+                "Nothing was changed. Give a --max-message-size of 5kB or more.");
   }
 }
 
