@@ -2,6 +2,7 @@
 // whenever a round of work leaves something to send.
 #include "agent/following.hpp"
 
+#include <csignal>
 #include <future>
 #include <map>
 
@@ -12,13 +13,22 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto between_looks_at_links = 250ms;
+constexpr auto between_looks_at_store = 250ms;
 constexpr auto between_idle_rounds = 5s;
+
+/// Signals are for the watching thread. Here they would only make ZeroMQ's calls fail.
+void follow_undisturbed(Lane* lane) {
+  sigset_t signals{};
+  sigemptyset(&signals);
+  for (const int signal : {SIGTERM, SIGINT}) sigaddset(&signals, signal);
+  ::pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  lane->follow();
+}
 
 class RunningLane {
  public:
   explicit RunningLane(std::unique_ptr<Lane> lane)
-      : lane_(std::move(lane)), end_(std::async(std::launch::async, &Lane::follow, lane_.get())) {}
+      : lane_(std::move(lane)), end_(std::async(std::launch::async, follow_undisturbed, lane_.get())) {}
   RunningLane(const RunningLane&) = delete;
   RunningLane& operator=(const RunningLane&) = delete;
   ~RunningLane() { lane_->bell().ring_to_stop(); }
@@ -49,13 +59,13 @@ class Follower {
 
   void run(Bell& bell) {
     Backoff pause(4ms, 32ms);
-    Alarm look_at_links;
+    Alarm look_at_store;
     Alarm idle_round;
     while (!bell.stopped()) {
-      const bool links_changed = look_at_links.recurs(between_looks_at_links) && follow_links();
+      const bool store_changed = look_at_store.recurs(between_looks_at_store) && follow_store();
       const bool committed = has_new_commits(bell);
       if (committed) pause.reset();
-      if (idle_round.recurs(between_idle_rounds) || links_changed || committed) work_.run();
+      if (idle_round.recurs(between_idle_rounds) || store_changed || committed) work_.run();
       bell.wait(pause.next());
     }
   }
@@ -73,22 +83,24 @@ class Follower {
     }
   }
 
-  /// Starts and stops lanes to match the links. Returns whether the links have changed.
-  bool follow_links() {
+  /// Another command may have changed a link or a publication, or queued something. Returns whether it may.
+  bool follow_store() {
     for (auto& [routes, lane] : lanes_) lane.rethrow();
     if (const uint64_t version = site_.store().version(); std::exchange(store_version_, version) == version)
       return false;
     site_.require_installed();
-    const auto links = all_links(site_.store().read());
-    if (auto bytes = to_bytes(links); std::exchange(links_, bytes) == bytes) return false;
+    match_lanes_to(all_links(site_.store().read()));
+    ring_all(&Bell::ring);
+    return true;
+  }
 
+  void match_lanes_to(const std::vector<Link>& links) {
     std::map<std::string, std::vector<Route>> wanted;
     for (auto& routes : lanes_of(routes_of(links))) wanted[to_bytes(routes)] = routes;
     stop_if([&](const std::string& routes) { return !routes.empty() && !wanted.contains(routes); });
     for (const auto& [bytes, routes] : wanted) {
       if (!lanes_.contains(bytes)) start(bytes, make_lane(site_, work_, routes));
     }
-    return true;
   }
 
   void start(const std::string& routes, std::unique_ptr<Lane> lane) {
@@ -115,7 +127,6 @@ class Follower {
   std::mutex mutex_;  // Only the watching thread changes `lanes_`, so it may read them without this.
   Lanes lanes_;
   uint64_t store_version_ = 0;
-  std::string links_;
 };
 
 }  // namespace

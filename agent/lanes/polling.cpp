@@ -33,13 +33,23 @@ class Courier {
     return count > 0;
   }
 
-  void send(Occasion occasion) {
+  /// Returns whether anything went out.
+  bool send(Occasion occasion) {
+    const uint64_t before = messages_sent();
     can_send_ = can_send_ &&
                 health_.attempt([&] { packmule::send(site_.post(), transport(), route_.links, occasion); });
     if (can_send_ && collected_) health_.note_success();
+    return messages_sent() != before;
   }
 
  private:
+  uint64_t messages_sent() {
+    const auto store = site_.store().read();
+    uint64_t sum = 0;
+    for (const LinkId link : route_.links) sum += stream_of(store, link).last_number.value;
+    return sum;
+  }
+
   Transport& transport() {
     if (!transport_) transport_ = make_transport(route_.url, site_.name(), settings_, memory_, route_.peers);
     return *transport_;
@@ -76,19 +86,15 @@ class PollingLane final : public OutwardLane {
     Alarm look;
     Alarm full_pass;
     while (!bell_.stopped()) {
-      if (look.is_due()) {
-        if (collect()) {
-          work_.run();
-          pause_.reset();
-        }
-        look.set(pause_.next());
-        send(full_pass.recurs(shortest_pass) ? Occasion::pass : Occasion::news);
-      } else {
-        send(Occasion::news);
-      }
+      const bool looks = look.is_due();
+      const bool collected = looks && collect();
+      if (collected) work_.run();
+      const bool sent = send(looks && full_pass.recurs(shortest_pass) ? Occasion::pass : Occasion::news);
+      if (collected || sent) pause_.reset();  // An answer is likely.
+      if (looks || (sent && look.left() > pause_.shortest())) look.set(pause_.next());
       bell_.wait(look.left());
-      bell_.rest(
-          std::min(look.left(), pause_.shortest()));  // A burst of commits makes one message, not one each.
+      // A burst of commits makes one message, not one each.
+      bell_.rest(std::min(look.left(), pause_.shortest()));
     }
   }
 
@@ -99,8 +105,10 @@ class PollingLane final : public OutwardLane {
     return any;
   }
 
-  void send(Occasion occasion) {
-    for (Courier& courier : couriers_) courier.send(occasion);
+  bool send(Occasion occasion) {
+    bool any = false;
+    for (Courier& courier : couriers_) any = courier.send(occasion) || any;
+    return any;
   }
 
   Backoff pause_;
