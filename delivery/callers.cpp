@@ -10,20 +10,27 @@ Dialling dialling_for(const Link& link, bool stays) {
 }
 
 std::optional<SiteName> ChildrenOnly::who_has(const CallKey& key) {
-  const auto derives_key = [&](const Key& source, const auto& derive) {
-    const auto [entry, is_new] = derived_.try_emplace(source);
-    if (is_new) entry->second = derive();
-    return entry->second == key;
-  };
+  if (const uint64_t version = store_.version(); version != store_version_) {
+    read_links();
+    store_version_ = version;
+  }
+  const auto child = children_.find(key);
+  return child == children_.end() ? std::nullopt : std::optional(child->second);
+}
+
+void ChildrenOnly::read_links() {
+  children_.clear();
   for (const Link& link : Links::all(store_.read())) {
+    const auto let_in = [&](const Key& source, const auto& derive) {
+      if (!derived_.contains(source)) derived_.emplace(source, derive());
+      children_.emplace(derived_.at(source), link.peer);
+    };
     const LinkKeys& keys = link.keys;
     if (!link.leads_to_child()) continue;
-    if (keys.peer && derives_key(*keys.peer, [&] { return peer_call_key(*keys.peer); })) return link.peer;
-    if (!link.acquainted &&
-        derives_key(keys.ticket_secret, [&] { return public_call_key(ticket_call_secret(keys)); }))
-      return link.peer;
+    if (keys.peer) let_in(*keys.peer, [&] { return peer_call_key(*keys.peer); });
+    if (!link.acquainted)
+      let_in(keys.ticket_secret, [&] { return public_call_key(ticket_call_secret(keys)); });
   }
-  return std::nullopt;
 }
 
 }  // namespace packmule

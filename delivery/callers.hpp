@@ -7,7 +7,7 @@
 
 namespace packmule {
 
-/// How a child calls its parent.
+/// How a child calls its parent: by its ticket until it knows that the parent has its own key.
 Dialling dialling_for(const Link& link, bool stays);
 
 /// Lets in this site's children, and nobody else.
@@ -17,8 +17,12 @@ class ChildrenOnly final : public Doorkeeper {
   std::optional<SiteName> who_has(const CallKey& key) override;
 
  private:
+  void read_links();
+
   const Store& store_;
-  std::map<Key, CallKey> derived_;  // They cost a multiplication each, and a stranger may ask often.
+  std::optional<uint64_t> store_version_;
+  std::map<CallKey, SiteName> children_;
+  std::map<Key, CallKey> derived_;  // They cost a multiplication each.
 };
 
 }  // namespace packmule

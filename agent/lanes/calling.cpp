@@ -12,7 +12,10 @@ using namespace std::chrono_literals;
 /// Enough for a probe, its answer, what was lost and its receipt. A busy parent would always have more.
 constexpr int most_turns = 4;
 /// Keeps a path through NAT open, and finds a call that has died without a word.
-constexpr auto between_asks = 15s;
+constexpr Duration longest_between_asks = 15s;
+/// A call that ends sooner counts as a failure to connect, or a lasting fault would have us dial without
+/// pause.
+constexpr auto shortest_good_call = 1s;
 
 class CallingLane final : public OutwardLane {
  public:
@@ -22,12 +25,7 @@ class CallingLane final : public OutwardLane {
   void pass(Occasion occasion) override {
     work_.run();
     attempt([&] {
-      dial(false);
-      send(occasion == Occasion::pass ? Occasion::call : occasion);
-      for (int turn = 0; turn < most_turns && ask() > 0; ++turn) {
-        work_.run();
-        send(Occasion::news);
-      }
+      converse(occasion == Occasion::pass ? Occasion::call : occasion);
       health_.note_success();
     });
   }
@@ -39,10 +37,10 @@ class CallingLane final : public OutwardLane {
   void follow() override {
     for (Backoff pause(100ms, 10s); !bell_.stopped(); bell_.rest(pause.next())) {
       attempt([&] {
+        // The change of keys would cut off a call that stays, in the middle of the first load.
+        if (!link().acquainted) converse(Occasion::call);
         dial(true);
-        health_.note_success();
-        pause.reset();
-        stay_on_the_line();
+        stay_on_the_line(pause);
       });
     }
   }
@@ -52,13 +50,34 @@ class CallingLane final : public OutwardLane {
     if (!health_.attempt(step)) caller_.reset();
   }
 
+  Link link() {
+    if (auto link = Links::get(site_.store().read(), route_.links.front())) return *link;
+    throw Error(Remedy::try_later, "the link to the parent has gone");
+  }
+
   void dial(bool stays) {
-    const Link link = Links::get(site_.store().read(), route_.links.front()).value();
-    caller_ = make_caller(route_.url, dialling_for(link, stays), settings_);
+    const Link ours = link();
+    stays_ = stays;
+    by_ticket_ = !ours.acquainted;
+    caller_ = make_caller(route_.url, dialling_for(ours, stays), settings_);
     caller_->check();
   }
 
-  void send(Occasion occasion) { packmule::send(site_.post(), *caller_, route_.links, occasion); }
+  /// The ticket's key stops working with the first message that does without it, so that goes on a new call.
+  void send(Occasion occasion) {
+    if (by_ticket_ && link().acquainted) dial(stays_);
+    packmule::send(site_.post(), *caller_, route_.links, occasion);
+  }
+
+  /// A call that ends when both have said what they have.
+  void converse(Occasion occasion) {
+    dial(false);
+    send(occasion);
+    for (int turn = 0; turn < most_turns && ask() > 0; ++turn) {
+      work_.run();
+      send(Occasion::news);
+    }
+  }
 
   /// Collects all that the parent has now.
   size_t ask() {
@@ -70,10 +89,16 @@ class CallingLane final : public OutwardLane {
     return count;
   }
 
-  void stay_on_the_line() {
+  void stay_on_the_line(Backoff& pause) {
+    const Duration between_asks = std::min(longest_between_asks, settings_.timeout);
     Alarm next_ask;
     next_ask.set(between_asks);
-    for (send(Occasion::call); !bell_.stopped();) {
+    Alarm settled;
+    settled.set(shortest_good_call);
+    send(Occasion::call);
+    health_.note_success();
+    while (!bell_.stopped()) {
+      if (settled.is_due()) pause.reset();
       caller_->wait(std::min<std::chrono::milliseconds>(next_ask.left(), 1s), bell_.descriptor());
       bell_.silence();
       const bool asks = next_ask.recurs(between_asks);
@@ -85,6 +110,8 @@ class CallingLane final : public OutwardLane {
   Route route_;
   RouteHealth health_;
   std::unique_ptr<Caller> caller_;
+  bool stays_ = false;
+  bool by_ticket_ = false;
 };
 
 }  // namespace

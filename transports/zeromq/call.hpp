@@ -20,7 +20,7 @@ using CallKey = std::array<uint8_t, 32>;
 class Doorkeeper {
  public:
   virtual ~Doorkeeper() = default;
-  /// The child that has this public key, if any has.
+  /// The child that has this public key, if any has. Asked for every frame, since a key may stop working.
   virtual std::optional<SiteName> who_has(const CallKey& key) = 0;
 };
 
@@ -34,7 +34,8 @@ class Line : public Transport {
 /// The child's end. After any error it is of no more use: make a new one.
 class Caller : public Line {
  public:
-  /// Lets the parent send what it has, and waits for that. True if it has more than it could send at once.
+  /// Lets the parent send what it has, and waits for some of that. True if there is more: store what has
+  /// come, since the line may not last, and ask again.
   virtual bool ask() = 0;
 };
 

@@ -1,6 +1,8 @@
 #include <cstring>
 #include <functional>
+#include <utility>
 
+#include "model/text.hpp"
 #include "transports/zeromq/frames.hpp"
 
 namespace packmule::zeromq {
@@ -28,7 +30,7 @@ class ZeroMqCaller final : public End<Caller> {
   }
 
   std::vector<Parcel> list() override {
-    await([] { return true; });
+    if (arrivals_.unlisted() == 0) check();
     return arrivals_.list();
   }
 
@@ -44,11 +46,13 @@ class ZeroMqCaller final : public End<Caller> {
   }
 
   bool ask() override {
-    await([] { return true; });
-    answer_.reset();
-    say(Frame::ask);
-    await([&] { return answer_.has_value(); });
-    return *answer_;
+    if (!std::exchange(asking_, true)) {
+      check();
+      say(Frame::ask);
+    }
+    await([&] { return answer_ || arrivals_.unlisted() > 0; });
+    asking_ = !answer_;
+    return std::exchange(answer_, std::nullopt).value_or(true);
   }
 
   void wait(std::chrono::milliseconds longest, int wake) override {
@@ -85,7 +89,8 @@ class ZeroMqCaller final : public End<Caller> {
       if (hear(100ms)) heard = std::chrono::steady_clock::now();
       if (settings_.stop != nullptr && *settings_.stop) throw unreachable("the call was stopped");
       if (std::chrono::steady_clock::now() - heard > settings_.timeout) {
-        throw unreachable(fmt::format("no answer for {} seconds", settings_.timeout.count()));
+        throw unreachable(fmt::format("it timed out after {} of silence",
+                                      counted(static_cast<size_t>(settings_.timeout.count()), "second")));
       }
     }
   }
@@ -97,8 +102,9 @@ class ZeroMqCaller final : public End<Caller> {
     poll(items, longest);
     bool heard = false;
     for (zmq::message_t frame; socket_.recv(frame, zmq::recv_flags::dontwait); heard = true) take(frame);
+    if (heard) return true;  // What came before a cut is worth storing.
     if (zmq::message_t event; events_.recv(event, zmq::recv_flags::dontwait)) throw ended_by(event);
-    return heard;
+    return false;
   }
 
   void take(zmq::message_t& frame) {
@@ -108,9 +114,12 @@ class ZeroMqCaller final : public End<Caller> {
       case Frame::taken: ahead_ -= std::min<uint64_t>(ahead_, in.varint()); break;
       case Frame::answer: answer_ = in.take<bool>(); break;
       case Frame::message: arrivals_.add("", "a message from " + url_.text(), std::move(frame)); break;
+      case Frame::goodbye:
+        throw unreachable(
+            "it ended the call, for a later one under this site's name or for a change of keys");
       default: break;
     }
-    if (arrivals_.unlisted() > window) throw unreachable("the parent sends more than it may");
+    if (arrivals_.unlisted() > 2 * window) throw unreachable("the parent sends more than it may");
   }
 
   Error ended_by(const zmq::message_t& event) const {
@@ -138,6 +147,7 @@ class ZeroMqCaller final : public End<Caller> {
   zmq::socket_t events_;
   zmq::socket_t socket_;
   bool welcomed_ = false;
+  bool asking_ = false;
   uint64_t ahead_ = 0;
   std::optional<bool> answer_;
 };

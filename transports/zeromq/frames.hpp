@@ -12,9 +12,10 @@ enum class Frame : char {
   hello = 'H',    ///< From the caller: the version of this protocol, and whether it stays.
   welcome = 'W',  ///< From the listener.
   message = 'M',
-  taken = 'T',   ///< How many more messages the sender has dealt with.
-  ask = 'Q',     ///< From the caller.
-  answer = 'A',  ///< From the listener: whether it has more.
+  taken = 'T',    ///< How many more messages the sender has dealt with.
+  ask = 'Q',      ///< From the caller.
+  answer = 'A',   ///< From the listener: whether it has more.
+  goodbye = 'B',  ///< From the listener: it serves this call no longer.
 };
 
 constexpr uint8_t protocol_version = 1;

@@ -1,5 +1,6 @@
 #include <netdb.h>
 
+#include <cstring>
 #include <utility>
 #include <zmq_addon.hpp>
 
@@ -25,6 +26,19 @@ std::string numeric_address(const CarrierUrl& url) {
   ::getnameinfo(found->ai_addr, found->ai_addrlen, text.data(), text.size(), nullptr, 0, NI_NUMERICHOST);
   ::freeaddrinfo(found);
   return text.data();
+}
+
+/// ZeroMQ marks each frame with the text that its caller was let in under: the caller's key.
+std::string text_of(const CallKey& key) {
+  std::array<char, 41> text{};
+  return zmq_z85_encode(text.data(), key.data(), key.size());
+}
+
+CallKey caller_of(zmq::message_t& frame) {
+  CallKey key{};
+  const char* text = zmq_msg_gets(frame.handle(), "User-Id");
+  if (text != nullptr && std::strlen(text) == 40) zmq_z85_decode(key.data(), text);
+  return key;
 }
 
 class ZeroMqListener final : public End<Listener> {
@@ -79,7 +93,7 @@ class ZeroMqListener final : public End<Listener> {
     poll(items, longest);
     for (size_t i = 0; i < most_arrivals && open_door(); ++i) continue;
     for (size_t i = 0; i < 4 * most_arrivals && arrivals_.unlisted() < most_arrivals && hear(); ++i) continue;
-    drop_stalled_calls();
+    drop_calls();
   }
 
   std::vector<Party> parties() override {
@@ -100,6 +114,7 @@ class ZeroMqListener final : public End<Listener> {
  private:
   struct Call {
     SiteName name;
+    CallKey key;
     std::string route;
     bool stays = false;
     bool is_new = true;
@@ -110,8 +125,7 @@ class ZeroMqListener final : public End<Listener> {
 
     bool can_be_sent_to() const { return stays || asks; }
   };
-  using Calls =
-      std::map<std::string, Call>;  // By name in lower case. A child's latest call replaces any other.
+  using Calls = std::map<std::string, Call>;  // By name in lower case.
 
   /// Answers one request of the ZeroMQ Authentication Protocol, if there is one.
   bool open_door() {
@@ -120,10 +134,10 @@ class ZeroMqListener final : public End<Listener> {
     if (!zmq::recv_multipart(door_, std::back_inserter(parts), zmq::recv_flags::dontwait)) return false;
     const bool is_curve = parts.size() == count && parts[mechanism].to_string_view() == "CURVE" &&
                           parts[key].size() == CallKey().size();
-    const auto child =
-        is_curve ? doorkeeper_.who_has(from_bytes<CallKey>(parts[key].to_string_view())) : std::nullopt;
-    const std::array<std::string, 6> reply = {"1.0", parts.at(request).to_string(), child ? "200" : "400",
-                                              "",    child ? child->text() : "",    ""};
+    const auto caller = is_curve ? from_bytes<CallKey>(parts[key].to_string_view()) : CallKey();
+    const char* status = is_curve && doorkeeper_.who_has(caller) ? "200" : "400";
+    const std::array<std::string, 6> reply = {
+        "1.0", parts.at(request).to_string(), status, "", text_of(caller), ""};
     for (const auto& part : reply)
       door_.send(zmq::buffer(part),
                  &part == &reply.back() ? zmq::send_flags::none : zmq::send_flags::sndmore);
@@ -133,31 +147,47 @@ class ZeroMqListener final : public End<Listener> {
   bool hear() {
     std::vector<zmq::message_t> parts;
     if (!zmq::recv_multipart(socket_, std::back_inserter(parts), zmq::recv_flags::dontwait)) return false;
-    const char* child = parts.size() == 2 ? zmq_msg_gets(parts[1].handle(), "User-Id") : nullptr;
     try {
-      if (child != nullptr) take(SiteName(child), parts[0].to_string(), parts[1]);
+      if (parts.size() == 2) take(parts[0].to_string(), parts[1]);
     } catch (const Error&) {
       return true;  // A frame that makes no sense is no reason to stop serving the others.
     }
     return true;
   }
 
-  void take(const SiteName& child, const std::string& route, zmq::message_t& frame) {
+  void take(const std::string& route, zmq::message_t& frame) {
+    const CallKey key = caller_of(frame);
+    const auto child = doorkeeper_.who_has(key);
+    if (!child) return static_cast<void>(say(route, Frame::goodbye));
     ByteReader in(frame.to_string_view());
-    const auto kind = static_cast<Frame>(in.byte());
-    const auto found = calls_.find(lower_case(child.text()));
-    if (kind == Frame::message)
-      return arrivals_.add(route, "a message from " + child.text(), std::move(frame));
-    if (kind == Frame::hello && in.byte() == protocol_version) {
-      if (found != calls_.end()) hang_up(found);
-      calls_[lower_case(child.text())] = {child, route, in.take<bool>()};
-      say(route, Frame::welcome);
+    switch (static_cast<Frame>(in.byte())) {
+      case Frame::hello:
+        if (in.byte() != protocol_version) break;
+        if (in.take<bool>()) put_through({*child, key, route}).stays = true;
+        say(route, Frame::welcome);
+        break;
+      case Frame::ask: put_through({*child, key, route}).asks = true; break;
+      case Frame::message: arrivals_.add(route, "a message from " + child->text(), std::move(frame)); break;
+      case Frame::taken: note_taken(*child, route, in.varint()); break;
+      default: break;
     }
-    if (kind == Frame::hello || found == calls_.end() || found->second.route != route) return;
+  }
+
+  /// A child's latest call replaces any other, but only if it wants messages: one that merely tries the line
+  /// must not cut off the agent beside it.
+  Call& put_through(const Call& call) {
+    const auto name = lower_case(call.name.text());
+    if (const auto earlier = calls_.find(name);
+        earlier != calls_.end() && earlier->second.route != call.route)
+      hang_up(earlier);
+    return calls_.try_emplace(name, call).first->second;
+  }
+
+  void note_taken(const SiteName& child, const std::string& route, uint64_t count) {
+    const auto found = calls_.find(lower_case(child.text()));
+    if (found == calls_.end() || found->second.route != route) return;
     Call& call = found->second;
-    call.asks = call.asks || kind == Frame::ask;
-    if (kind != Frame::taken) return;
-    const uint64_t taken = std::min(call.ahead, in.varint());
+    const uint64_t taken = std::min(call.ahead, count);
     call.ahead -= taken;
     total_ahead_ -= taken;
     call.last_taken = std::chrono::steady_clock::now();
@@ -170,17 +200,20 @@ class ZeroMqListener final : public End<Listener> {
   }
 
   void hang_up(Calls::iterator call) {
+    say(call->second.route, Frame::goodbye);
     total_ahead_ -= call->second.ahead;
     calls_.erase(call);
   }
 
-  /// When room is short, callers that have vanished give up theirs. One that was only slow calls again when
-  /// its next `ask` goes unanswered.
-  void drop_stalled_calls() {
+  /// Those whose key no longer works and, when room is short, those that take nothing.
+  void drop_calls() {
     const auto now = std::chrono::steady_clock::now();
-    for (auto next = calls_.begin(); next != calls_.end() && total_ahead_ >= most_ahead;) {
-      const auto call = next++;
-      if (call->second.ahead > 0 && now - call->second.last_taken > timeout_) hang_up(call);
+    for (auto next = calls_.begin(); next != calls_.end();) {
+      const auto entry = next++;
+      const Call& call = entry->second;
+      const bool is_in_the_way =
+          total_ahead_ >= most_ahead && call.ahead > 0 && now - call.last_taken > timeout_;
+      if (is_in_the_way || !doorkeeper_.who_has(call.key)) hang_up(entry);
     }
   }
 
