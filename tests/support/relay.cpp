@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <random>
 
 namespace packmule::test {
@@ -61,6 +62,8 @@ Relay::~Relay() {
 }
 
 int Relay::connections(int index) const { return connections_.at(static_cast<size_t>(index)); }
+
+int Relay::all_connections() const { return std::accumulate(connections_.begin(), connections_.end(), 0); }
 
 void Relay::fail_after(int64_t bytes, bool stalls) {
   stalls_ = stalls;

@@ -27,6 +27,8 @@ class Relay {
 
   int port(int index = 0) const { return first_port_ + index; }
   int connections(int index = 0) const;
+  /// At all ports together.
+  int all_connections() const;
   /// In both directions.
   int64_t bytes_passed() const { return passed_; }
 

@@ -1,10 +1,10 @@
 // What every transport must do, and what every one with a server must do when the line or the server fails.
 #include <future>
 
-#include "tests/transports/rigs.hpp"
+#include "tests/transports/zeromq_rig.hpp"
 
 #define SERVER_RIGS FtpRig, FtpsRig, SftpRig, ImapRig, Pop3Rig
-#define ALL_RIGS FolderRig, SERVER_RIGS
+#define ALL_RIGS FolderRig, ZeroMqRig, SERVER_RIGS
 
 namespace packmule::test::carriers {
 namespace {
@@ -28,7 +28,7 @@ TEMPLATE_TEST_CASE("messages reach their recipient alone, byte for byte", "[tran
   CHECK(parent->list().empty());
   CHECK(child->list().empty());
 
-  const Messages down{"MULE", "MULE\r\n.\r\n\n\r", message_of(57), message_of(1'500'000)};
+  const Messages down{"MULE", "MULE\r\n.\r\n\n\r", message_of(57), message_of(parent->capacity(1'500'000))};
   post(*parent, north, down);
   post(*parent, south, {"MULE for south"});
   child->send(hq, "north-1.mule", "MULE for hq");
@@ -45,7 +45,8 @@ TEMPLATE_TEST_CASE("messages reach their recipient alone, byte for byte", "[tran
   CHECK(collect(*child).count("MULE second try") == 1);
 }
 
-TEMPLATE_TEST_CASE("a parcel waits until it is discarded or put aside", "[transport]", ALL_RIGS) {
+TEMPLATE_TEST_CASE("a parcel waits until it is discarded or put aside", "[transport]", ALL_RIGS,
+                   ZeroMqUpRig) {
   TestType rig;
   const auto message = message_of(100'000);
   post(*rig.open(hq), north, {message});

@@ -108,11 +108,7 @@ struct MailRig {
     settings.mail = server.account(mailbox, receive, host);
     return make_transport(links[0].url, site, settings, memories[site.text()], links);
   }
-  int logins() {
-    int sum = 0;
-    for (int port = 0; port <= MailServer::pop3s; ++port) sum += server.relay().connections(port);
-    return sum;
-  }
+  int logins() { return server.relay().all_connections(); }
   static Correspondent at(const SiteName& site, const std::string& mailbox) {
     return {site, CarrierUrl::parse("mailto:" + MailServer::address(mailbox))};
   }
