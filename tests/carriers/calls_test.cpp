@@ -117,6 +117,21 @@ TEST_CASE("a used ticket opens no call", "[carriers]") {
   CHECK(shop.has("north", "secret"));
 }
 
+TEST_CASE("a second holder of a ticket that gets on the line is told off and costs the first nothing",
+          "[carriers]") {
+  ZeroMqShop shop;
+  copy_ticket_for(shop, "north", "thief");
+  shop.must("north", {"exchange", "drop"});
+  shop.must("hq", {"exchange", "drop"});
+  shop.start("thief");
+  await_condition("the thief is told", [&] { return shop.status("thief", "hq")["state"] == "held"; });
+  shop.write("hq", "secret");
+  shop.settle("north");
+  CHECK(shop.agrees("north"));
+  CHECK_FALSE(shop.has("thief", "first"));
+  CHECK_THAT(shop.stop("hq").err, says("a second site"));
+}
+
 TEST_CASE("a child of another parent is turned away", "[carriers]") {
   ZeroMqShop shop;
   Shop other;

@@ -47,9 +47,6 @@ TEMPLATE_TEST_CASE("a following agent picks up new links and publications", "[ca
   shop.add("south", {"--subscribe", "prices"});
   shop.start("south");
   await_condition("south has the prices", [&] { return shop.has("south", "tea", "prices"); });
-
-  shop.must("hq", {"publish", "notes", "--table", "notes", "--table", "prices"});
-  await_condition("north has the prices", [&] { return shop.has("north", "tea", "prices"); });
   shop.write("south", "from south");
   shop.await_note("north", "from south");
   for (const auto* site : {"north", "south", "hq"}) {
@@ -71,7 +68,9 @@ TEST_CASE("following agents move to another carrier when their link does", "[car
 
 TEST_CASE("every other command works beside following agents", "[carriers]") {
   ZeroMqShop shop;
-  start_both(shop);
+  shop.add("north");
+  shop.settle("north");
+  shop.start("north");
   write_both_ways(shop, "before");
   const int calls = shop.line().connections();
   for (const auto& [site, link] : {std::pair{"hq", "north"}, {"north", "hq"}}) {

@@ -46,11 +46,10 @@ class ZeroMqCaller final : public End<Caller> {
   }
 
   bool ask() override {
-    if (!std::exchange(asking_, true)) {
-      check();
-      say(Frame::ask);
-    }
-    await([&] { return answer_ || arrivals_.unlisted() > 0; });
+    const auto has_news = [&] { return answer_ || arrivals_.unlisted() > 0; };
+    if (!socket_) dial();
+    if (!std::exchange(asking_, true)) say(Frame::ask);
+    if (!has_news()) await(has_news);
     asking_ = !answer_;
     return std::exchange(answer_, std::nullopt).value_or(true);
   }
@@ -102,9 +101,11 @@ class ZeroMqCaller final : public End<Caller> {
     poll(items, longest);
     bool heard = false;
     for (zmq::message_t frame; socket_.recv(frame, zmq::recv_flags::dontwait); heard = true) take(frame);
-    if (heard) return true;  // What came before a cut is worth storing.
-    if (zmq::message_t event; events_.recv(event, zmq::recv_flags::dontwait)) throw ended_by(event);
-    return false;
+    // What came before a cut is worth storing, so the cut is told only after it.
+    zmq::message_t event;
+    if (!heard && items[1].revents != 0 && events_.recv(event, zmq::recv_flags::dontwait))
+      throw ended_by(event);
+    return heard;
   }
 
   void take(zmq::message_t& frame) {
