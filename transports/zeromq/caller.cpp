@@ -62,6 +62,7 @@ class ZeroMqCaller final : public End<Caller> {
   void dial() {
     socket_ = zmq::socket_t(context_, zmq::socket_type::dealer);
     prepare(socket_, url_);
+    socket_.set(zmq::sockopt::handshake_ivl, 0);  // The site's own time-out decides.
     socket_.set(zmq::sockopt::curve_serverkey, key_buffer(dialling_.parent));
     socket_.set(zmq::sockopt::curve_publickey, key_buffer(dialling_.public_key));
     socket_.set(zmq::sockopt::curve_secretkey, key_buffer(dialling_.secret_key));

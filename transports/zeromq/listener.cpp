@@ -53,6 +53,8 @@ class ZeroMqListener final : public End<Listener> {
     socket_.set(zmq::sockopt::zap_domain, "packmule");
     socket_.set(zmq::sockopt::router_mandatory, true);
     socket_.set(zmq::sockopt::backlog, 1024);
+    const std::chrono::milliseconds patience = std::min<Duration>(timeout, 1h);
+    socket_.set(zmq::sockopt::handshake_ivl, static_cast<int>(patience.count()));
     if (zmq_bind(socket_.handle(), fmt::format("tcp://{}:{}", numeric_address(url), url.port()).c_str()) !=
         0) {
       throw Error(errno == EADDRINUSE ? Remedy::try_later : Remedy::person,
