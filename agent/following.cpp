@@ -17,18 +17,20 @@ constexpr auto between_looks_at_store = 250ms;
 constexpr auto between_idle_rounds = 5s;
 
 /// Signals are for the watching thread. Here they would only make ZeroMQ's calls fail.
-void follow_undisturbed(Lane* lane) {
+void follow_undisturbed(Lane* lane, bool resends) {
   sigset_t signals{};
   sigemptyset(&signals);
   for (const int signal : {SIGTERM, SIGINT}) sigaddset(&signals, signal);
   ::pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  if (resends) lane->resend();
   lane->follow();
 }
 
 class RunningLane {
  public:
-  explicit RunningLane(std::unique_ptr<Lane> lane)
-      : lane_(std::move(lane)), end_(std::async(std::launch::async, follow_undisturbed, lane_.get())) {}
+  RunningLane(std::unique_ptr<Lane> lane, bool resends)
+      : lane_(std::move(lane)),
+        end_(std::async(std::launch::async, follow_undisturbed, lane_.get(), resends)) {}
   RunningLane(const RunningLane&) = delete;
   RunningLane& operator=(const RunningLane&) = delete;
   ~RunningLane() { lane_->bell().ring_to_stop(); }
@@ -46,7 +48,8 @@ class RunningLane {
 
 class Follower {
  public:
-  Follower(Site& site, const std::optional<CarrierUrl>& listen_at) : site_(site), work_(site) {
+  Follower(Site& site, const std::optional<CarrierUrl>& listen_at, bool resends)
+      : site_(site), work_(site), resends_(resends) {
     work_.keep_going([this] { ring_all(&Bell::ring); });
     if (listen_at) start({}, make_listening_lane(site, work_, *listen_at));
   }
@@ -90,6 +93,7 @@ class Follower {
       return false;
     site_.require_installed();
     match_lanes_to(all_links(site_.store().read()));
+    resends_ = false;
     ring_all(&Bell::ring);
     return true;
   }
@@ -105,7 +109,7 @@ class Follower {
 
   void start(const std::string& routes, std::unique_ptr<Lane> lane) {
     const std::lock_guard lock(mutex_);
-    lanes_.try_emplace(routes, std::move(lane));
+    lanes_.try_emplace(routes, std::move(lane), resends_);
   }
 
   /// Waits for them outside the lock, which a lane takes when its work rings the others.
@@ -124,6 +128,7 @@ class Follower {
 
   Site& site_;
   Work work_;
+  bool resends_;      // Only the first lanes do.
   std::mutex mutex_;  // Only the watching thread changes `lanes_`, so it may read them without this.
   Lanes lanes_;
   uint64_t store_version_ = 0;
@@ -131,8 +136,8 @@ class Follower {
 
 }  // namespace
 
-void follow(Site& site, const std::optional<CarrierUrl>& listen_at, Bell& bell) {
-  Follower(site, listen_at).run(bell);
+void follow(Site& site, const std::optional<CarrierUrl>& listen_at, bool resends, Bell& bell) {
+  Follower(site, listen_at, resends).run(bell);
 }
 
 }  // namespace packmule

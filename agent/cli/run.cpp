@@ -46,13 +46,13 @@ void run(const Invocation& call) {
   if (follows) stop.emplace();
   Site site = call.open_site();
   const auto lock = site.lock_run();
-  if (resends || !follows) run_pass(site, resends ? Occasion::resend : Occasion::pass);
   if (follows) {
-    follow(site, listen_at, stop->bell);
-    call.console.forget_failures();
-  } else if (!call.console.has_shown_progress() && call.console.exit_code() == 0) {
-    call.console.progress("Nothing to do.");
+    follow(site, listen_at, resends, stop->bell);
+    return call.console.forget_failures();
   }
+  run_pass(site, resends ? Occasion::resend : Occasion::pass);
+  if (!call.console.has_shown_progress() && call.console.exit_code() == 0)
+    call.console.progress("Nothing to do.");
 }
 
 }  // namespace

@@ -16,6 +16,8 @@ class Lane {
 
   /// Keeps going until its bell says stop.
   virtual void follow() = 0;
+  /// Sends all that is unconfirmed again. A listener need not: each new call asks for what was lost.
+  virtual void resend() {}
 
   Bell& bell() { return bell_; }
 
@@ -37,6 +39,7 @@ class OutwardLane : public Lane {
   virtual void pass(Occasion occasion) = 0;
   /// After a pass, sends what the other lanes' work has added since.
   virtual void send_news() = 0;
+  void resend() final { pass(Occasion::resend); }
 
  protected:
   using Lane::Lane;

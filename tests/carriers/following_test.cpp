@@ -105,6 +105,21 @@ TEMPLATE_TEST_CASE("a carrier that hangs delays neither another link nor SIGTERM
   CHECK(outcome.err.empty());
 }
 
+TEST_CASE("following with --resend sends again at once and waits for no carrier", "[carriers]") {
+  FtpShop shop;
+  shop.timeout = "1h";
+  shop.configure("hq");
+  shop.add("north");
+  shop.add_child("hq", "south", "notes", {"--via", "drop", "--every", "1h"});
+  shop.must("hq", {"run"});
+  std::filesystem::remove(shop.files().at(0));
+  shop.line().stall_after(0);
+  shop.start("hq", {"--resend"});
+  shop.start("south");
+  shop.await_note("south", "first");
+  CHECK(shop.stop("hq").code == 0);
+}
+
 TEMPLATE_TEST_CASE("a following agent shows a stalled line and catches up when it heals", "[carriers]",
                    FtpShop, ZeroMqShop) {
   TestType shop;

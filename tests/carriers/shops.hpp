@@ -91,8 +91,8 @@ class Shop : public Office {
   }
 
   /// Starts `run --follow`.
-  void start(const std::string& site) {
-    Words words = {"run", "--follow"};
+  void start(const std::string& site, Words words = {}) {
+    words.insert(words.begin(), {"run", "--follow"});
     const bool listens = site == "hq" && listening_port != 0;
     if (listens)
       words.insert(words.end(), {"--listen", fmt::format("zmq://{}:{}", server_host, listening_port)});
