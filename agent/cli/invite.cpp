@@ -8,6 +8,11 @@ namespace {
 
 Subscription subscription_from(const std::string& typed) {
   const size_t equals = typed.find('=');
+  // As with any empty word, it is most often a variable that was not set.
+  if (equals == typed.size() - 1) {
+    throw Error(Remedy::command_line, fmt::format("--subscribe {} has an empty value", typed),
+                "See: packmule invite --help");
+  }
   return {typed.substr(0, equals),
           equals == std::string::npos ? std::nullopt : std::optional(typed.substr(equals + 1))};
 }
@@ -28,6 +33,8 @@ void invite(const Invocation& call) {
   for (const auto& typed : call.arguments.all("subscribe"))
     invitation.subscriptions.push_back(subscription_from(typed));
   apply_link_options(call.arguments, invitation.settings);
+  invitation.sites_below = static_cast<uint32_t>(
+      whole_number("--sites", call.arguments.find("sites").value_or("0"), 0, most_sites));
   const std::filesystem::path file = call.arguments["ticket"];
   Site site = call.open_site();
   refuse_to_overwrite(file);
@@ -51,7 +58,8 @@ Command invite_command() {
           with_link_options(
               {{"subscribe", "PUB[=VALUE]", "A publication that it gets, with its subscribe-by value",
                 Option::required_and_repeated},
-               {"ticket", "FILE", "Where to write the ticket", Option::required}}),
+               {"ticket", "FILE", "Where to write the ticket", Option::required},
+               {"sites", "N", "Reserve key blocks for this many sites below it"}}),
           invite};
 }
 

@@ -1,4 +1,5 @@
 #include "agent/cli/link_options.hpp"
+#include "delivery/stream.hpp"
 #include "model/units.hpp"
 #include "publications/publication.hpp"
 
@@ -11,6 +12,8 @@ void link(const Invocation& call) {
   Link link = site.link_named(call.arguments["NAME"]);
   apply_link_options(call.arguments, link.settings);
   Links::put(store, link, link.id);
+  if (call.arguments.has("via"))
+    change_stream(store, link.id, [](Stream& stream) { stream.carrier_trouble.clear(); });
   const auto subscriptions = Subscriptions::get(store, link.id).value_or(std::vector<Subscription>());
   store.commit();
 
@@ -21,7 +24,8 @@ void link(const Invocation& call) {
       {"max-message-size", show_setting(settings.max_message_size)},
       {"every", show_setting(settings.every)},
       {"expect", show_setting(settings.expect)},
-      {"keep", show_setting(settings.keep)}};
+      {"keep", show_setting(settings.keep)},
+      {"on-error", settings.on_error == OnError::skip ? "skip" : "hold"}};
   for (const auto& [publication, value] : subscriptions)
     rows.push_back({"subscribe", publication + (value ? "=" + *value : "")});
   call.console.print_table(rows);
