@@ -1,6 +1,7 @@
 #include "apply/from_child.hpp"
 
 #include "apply/authority.hpp"
+#include "apply/key_blocks.hpp"
 #include "apply/merge.hpp"
 #include "apply/references.hpp"
 
@@ -76,13 +77,16 @@ class FromChild final : public Applier {
       return offence->is_trespass ? conflict_kind::refused : conflict_kind::skipped;
     }
     const bool meets_row = change.action == Action::insert && exists(current);
-    if (meets_row && share.has_key_blocks() && !agree(current, change.after)) {
+    const bool is_allowed =
+        is_permitted(share.terms, change.action, authority_of(share).ownership(index, base));
+    if (meets_row && share.has_key_blocks() && !agree(current, change.after) &&
+        (is_allowed || !predates_blocks(bench_.transaction, table, current[0].as_integer()))) {
       bench_.found.add(table, change.after,
                        {fmt::format("two different rows have one generated key ({}, {})", table.name,
                                     table.show_key(current)),
                         "Give the row here another key"});
     }
-    if (is_permitted(share.terms, change.action, authority_of(share).ownership(index, base))) return {};
+    if (is_allowed) return {};
     return meets_row && share.terms.direction != Direction::down ? conflict_kind::insert_insert
                                                                  : conflict_kind::refused;
   }

@@ -49,6 +49,11 @@ KeyStanding key_standing(Ledger& ledger, const Table& table, const SiteNumbers& 
   return standing;
 }
 
+bool predates_blocks(Ledger& ledger, const Table& table, int64_t key) {
+  const auto record = record_of(ledger, table);
+  return record && key <= static_cast<int64_t>(record->first_counter);
+}
+
 void keep_keys_in_blocks(Transaction& transaction, const Table& table, const SiteNumbers& site, int64_t floor,
                          Time now) {
   const auto record = record_of(transaction, table);

@@ -39,6 +39,10 @@ struct KeyStanding {
 
 KeyStanding key_standing(Ledger& ledger, const Table& table, const SiteNumbers& site, Time now);
 
+/// Whether the key is one that no other site can have generated, since it is older than the table's key
+/// blocks.
+bool predates_blocks(Ledger& ledger, const Table& table, int64_t key);
+
 /// Moves the counter into this site's blocks and above `floor`, if it is not there.
 void keep_keys_in_blocks(Transaction& transaction, const Table& table, const SiteNumbers& site, int64_t floor,
                          Time now);
