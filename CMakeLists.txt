@@ -54,10 +54,10 @@ folder(store USES model LIBRARIES PkgConfig::lmdb)
 folder(transports USES model LIBRARIES PkgConfig::curl PkgConfig::gmime PkgConfig::zmq)
 folder(messages USES model LIBRARIES PkgConfig::sodium PkgConfig::zstd)
 folder(databases USES model LIBRARIES PkgConfig::sqlite)
-folder(delivery USES messages store transports)
+folder(delivery USES messages store transports LIBRARIES Threads::Threads)
 folder(publications USES databases store LIBRARIES tomlplusplus::tomlplusplus)
 folder(apply USES publications)
-folder(links USES delivery apply LIBRARIES Threads::Threads)
+folder(links USES delivery apply)
 folder(agent USES links
        LIBRARIES Boost::program_options nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus PkgConfig::sodium)
 

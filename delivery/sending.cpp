@@ -1,5 +1,7 @@
 #include "delivery/sending.hpp"
 
+#include <future>
+
 #include "delivery/cutting.hpp"
 #include "model/text.hpp"
 #include "model/units.hpp"
@@ -8,6 +10,8 @@ namespace packmule {
 namespace {
 
 constexpr Duration quick_refusal{1};
+/// After a message this large, the next is sealed while the carrier takes this one.
+constexpr size_t worth_a_thread = 500'000;
 
 /// What one link gave its carrier.
 struct Dispatch {
@@ -33,11 +37,14 @@ void carry_out(const Post& post, const StoreReader& store, const Link& link, Tra
     ++dispatch.messages;
   };
   for (Span span : dispatch.plan.spans) {
+    std::future<Outgoing> next;
     while (span.from < span.to && transport.has_room(link.peer)) {
-      const Outgoing message = cutter.cut(span);
+      const Outgoing message = next.valid() ? next.get() : cutter.cut(span);
+      span.from = message.span.to;
+      if (span.from < span.to && message.bytes.size() >= worth_a_thread)
+        next = std::async(std::launch::async, &Cutter::cut, &cutter, span);
       hand_over(message);
       dispatch.flights.push_back({message.span, message.number, post.clock.now()});
-      span.from = message.span.to;
     }
   }
   if (dispatch.plan.bare) hand_over(cutter.bare(*dispatch.plan.bare));

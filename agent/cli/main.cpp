@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <csignal>
 #include <cstdlib>
 
@@ -11,6 +13,15 @@ namespace {
 std::filesystem::path site_folder(const Arguments& arguments) {
   const char* usual = std::getenv("PACKMULE_SITE");
   return arguments.find("site").value_or(usual != nullptr && *usual != '\0' ? usual : ".");
+}
+
+/// Messages and windows of rows come and go by the megabyte. By default each would be mapped afresh, and its
+/// pages faulted in again.
+void reuse_large_blocks() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+#endif
 }
 
 void dispatch(std::vector<std::string> words, Console& console) {
@@ -38,6 +49,7 @@ void dispatch(std::vector<std::string> words, Console& console) {
 int main(int count, char** words) {
   using namespace packmule;
   std::signal(SIGXFSZ, SIG_IGN);  // So that a limit on file size is an error like a full disk.
+  cli::reuse_large_blocks();
   cli::Console console;
   try {
     cli::dispatch({words + 1, words + count}, console);
