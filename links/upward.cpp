@@ -13,7 +13,8 @@ void Upward::route(const NetRows& net) {
   if (table_ != net.table->id) body_.start(mapping->second, net.table->key_width);
   table_ = net.table->id;
   for (size_t row = 0; row < net.size(); ++row) {
-    owed_to_parent(net.stretches(row), parent_, owed_);
+    owed_to_parent(net.stretches(row), parent_,
+                   net.table->purges ? std::optional(net.last_logged[row]) : std::nullopt, owed_);
     for (const Owed& owed : owed_) body_.add(owed, net.keys[row]);
   }
 }

@@ -32,7 +32,8 @@ struct Table {
   std::vector<Column> columns;
   size_t key_width = 0;
   bool key_blocks =
-      false;  ///< The database generates its keys, and packmule keeps them in this site's blocks.
+      false;            ///< The database generates its keys, and packmule keeps them in this site's blocks.
+  bool purges = false;  ///< Deletes here stay here, and the parent keeps each row as it last was.
   /// Columns that were added after capture began.
   std::vector<std::string> uncaptured;
 
@@ -44,7 +45,8 @@ struct Table {
   std::string show_key(Row row) const;
 
   static auto fields(auto& self) {
-    return std::tie(self.id, self.name, self.columns, self.key_width, self.key_blocks, self.uncaptured);
+    return std::tie(self.id, self.name, self.columns, self.key_width, self.key_blocks, self.purges,
+                    self.uncaptured);
   }
 };
 

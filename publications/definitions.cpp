@@ -46,7 +46,8 @@ TableDefinition define(const Shares& shares, const Share& share, Database& datab
   TableDefinition definition{.table = {.id = table.id,
                                        .name = table.name,
                                        .key_width = table.key_width,
-                                       .key_blocks = share.has_key_blocks()},
+                                       .key_blocks = share.has_key_blocks(),
+                                       .purges = !share.terms.deletes},
                              .column_ids = share.sent,
                              .blueprint = database.blueprint(table, share.visible, keys)};
   if (share.has_key_blocks()) definition.key_floor = static_cast<uint64_t>(database.highest_key(table));

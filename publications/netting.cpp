@@ -22,6 +22,7 @@ class Window {
       stretches_.push_back({arrival, in.rest()});
     Pending& stretch = stretches_.back();
     stretch.arrival.settle = stretch.arrival.settle || arrival.settle;
+    if (before != Before::absent) stretch.last_image = in.rest();
     // The first entry that is not an update tells whether the row was there.
     if (!stretch.is_certain && before == Before::absent) stretch.image = {};
     stretch.is_certain = stretch.is_certain || before != Before::updated;
@@ -40,6 +41,7 @@ class Window {
   struct Pending {
     Arrival arrival;
     Bytes image;  // Packed, and borrowed from the sorter. Empty if the row was not there.
+    Bytes last_image;
     bool is_certain = false;
   };
 
@@ -65,6 +67,7 @@ class Window {
     net_.now = &now;
     net_.was.reset(now.width(), count);
     net_.between.reset(now.width(), starts_[first + count] - starts_[first] - count);
+    net_.last_logged.reset(now.width(), net_.table->purges ? count : 0);
     net_.keys.clear();
     net_.all_stretches.clear();
     net_.starts.assign(1, 0);
@@ -77,6 +80,7 @@ class Window {
         net_.all_stretches.push_back({stretches_[i].arrival, before, after});
         before = after;
       }
+      if (net_.table->purges) unpack_to(net_.last_logged.edit(row), stretches_[end - 1].last_image);
       net_.keys.push_back(keys_[first + row]);
       net_.starts.push_back(net_.all_stretches.size());
     }

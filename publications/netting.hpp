@@ -23,6 +23,8 @@ struct NetRows {
   std::vector<Row> keys;
   Rows was;  ///< At the last scan.
   const Rows* now = nullptr;
+  Rows last_logged;  ///< Only for a table that purges. Of a row that is gone, it is the image that was
+                     ///< deleted.
   Rows between;
   std::vector<Stretch> all_stretches;
   std::vector<size_t> starts;

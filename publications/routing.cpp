@@ -23,11 +23,12 @@ std::optional<Owed> owed_to_child(std::span<const Stretch> history, const Relati
   return std::nullopt;
 }
 
-void owed_to_parent(std::span<const Stretch> history, LinkId parent, std::vector<Owed>& owed) {
+void owed_to_parent(std::span<const Stretch> history, LinkId parent, std::optional<Row> purged,
+                    std::vector<Owed>& owed) {
   owed.clear();
   const auto add = [&](Row from, Row to) {
     if (exists(to)) owed.push_back({exists(from) ? Action::update : Action::insert, from, to});
-    if (exists(from) && !exists(to)) owed.push_back({Action::erase, from});
+    if (exists(from) && !exists(to) && !purged) owed.push_back({Action::erase, from});
   };
   Row from = history.front().before;
   bool asks = false;
@@ -37,7 +38,8 @@ void owed_to_parent(std::span<const Stretch> history, LinkId parent, std::vector
     from = stretch.after;
     asks = asks || stretch.arrival.settle;
   }
-  add(from, history.back().after);
+  const Stretch& last = history.back();
+  add(from, purged && !exists(last.after) && last.arrival.link != parent ? *purged : last.after);
   if (asks) owed.push_back({Action::ask});
 }
 

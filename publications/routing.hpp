@@ -26,7 +26,9 @@ std::optional<Owed> owed_to_child(std::span<const Stretch> history, const Relati
 
 /// In order: the changes that were not the parent's own, and then a request to settle the row, if it needs
 /// one.
-void owed_to_parent(std::span<const Stretch> history, LinkId parent, std::vector<Owed>& owed);
+/// `purged` is for a table whose deletes stay here: the row's last logged image.
+void owed_to_parent(std::span<const Stretch> history, LinkId parent, std::optional<Row> purged,
+                    std::vector<Owed>& owed);
 
 /// Whether it tells the receiver anything, if only these columns travel.
 bool says_anything(const Owed& owed, std::span<const ColumnIndex> columns);

@@ -60,6 +60,7 @@ Table provide_table(Connection& connection, Capture& capture, const TableDefinit
   for (Column& column : ours.columns) {
     if (const auto index = theirs.find(column.name)) column.rule = theirs.columns[*index].rule;
   }
+  ours.purges = theirs.purges;
   ours.key_blocks = theirs.key_blocks && shape.keyed_by_rowid();
   if (ours.key_blocks) add_autoincrement(connection, schema);
   ours = capture.add(ours, true);

@@ -199,4 +199,19 @@ TEST_CASE("an up table gathers the children's rows and sends none down", "[comma
   CHECK(rows_at(office, "a", "readings") == Lines{"'a'|2"});
 }
 
+TEST_CASE("a row that is purged before any pass still reaches a parent that keeps all", "[commands]") {
+  const Office office;
+  office.init("hq", "CREATE TABLE readings (id TEXT PRIMARY KEY, value)");
+  office.must("hq", {"publish", "all", "--all", "--direction", "up", "--no-deletes"});
+  office.add_child("hq", "north", "all");
+  office.rounds({"hq", "north"}, 1);
+  Sql north = office.database("north");
+  north("INSERT INTO readings VALUES ('a', 1)");
+  office.rounds({"north", "hq"}, 1);
+  north("INSERT INTO readings VALUES ('b', 2); UPDATE readings SET value = value * 10; DELETE FROM readings");
+  office.rounds({"north", "hq"});
+  CHECK(rows_at(office, "hq", "readings") == Lines{"'a'|10", "'b'|20"});
+  CHECK(rows_at(office, "north", "readings").empty());
+}
+
 }  // namespace packmule::test::commands

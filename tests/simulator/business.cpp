@@ -43,6 +43,8 @@ std::set<int> marks_at(Member& at) {
 }  // namespace
 
 Business::Habits Business::draw_habits(Dice& dice) {
+  if (dice.chance(0.25)) return {.focus = "z"};
+  if (dice.chance(0.25)) return {.keys = 3, .focus = "u"};
   return {dice.pick<int>({1, 1, 2, 3, 6}),
           dice.chance(0.5),
           dice.chance(0.5),
@@ -161,6 +163,11 @@ void Business::transfer(Member& at) {
 }
 
 void Business::write(Member& at) {
+  if (!habits_.focus.empty()) {
+    const int value = dice_.below(habits_.focus == "z" ? 2 : 5);
+    return change_items(at, fmt::format("UPDATE item SET {} = {} WHERE id = {}", habits_.focus, value,
+                                        dice_.below(static_cast<size_t>(habits_.keys))));
+  }
   const int kind = dice_.below(10);
   if (kind == 0) {
     at.sql(fmt::format("INSERT INTO event (mark) VALUES ({})", ++events));

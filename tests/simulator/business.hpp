@@ -16,6 +16,8 @@ class Business {
     bool collides = false;  ///< On a unique value.
     bool refers = false;    ///< With a foreign key that cascades.
     bool trespasses = false;
+    /// If set, the only column that is written, so that its few values meet in every order.
+    std::string focus;
   };
 
   /// Sets up a drawn fleet, and lets its first loads arrive.
