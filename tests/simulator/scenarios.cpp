@@ -13,7 +13,7 @@ Member& anyone(Fleet& fleet) {
 void run_wild(Fleet& fleet, Business& business, const std::function<Member&()>& writer, int steps) {
   Dice& dice = fleet.dice;
   if (dice.chance(0.7))
-    fleet.carrier.faults = {dice.pick<double>({0, 0.2}), 0.1, dice.pick<double>({0.2, 0.6}), 0.05};
+    fleet.carrier.faults = {dice.pick<double>({0, 0.2, 0.4}), 0.1, dice.pick<double>({0.2, 0.5, 0.8}), 0.05};
   fleet.kills = dice.pick<double>({0, 0.01, 0.04});
   const double races = dice.pick<double>({0, 0.2, 0.5});
   fleet.race = [&dice, &business, writer, races](Member& at) {
