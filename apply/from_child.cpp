@@ -3,6 +3,7 @@
 #include "apply/authority.hpp"
 #include "apply/merge.hpp"
 #include "apply/references.hpp"
+#include "model/text.hpp"
 
 namespace packmule {
 namespace {
@@ -17,7 +18,6 @@ class FromChild final : public Applier {
     if (changes.before.size() != changes.size() || std::ranges::any_of(changes.actions, only_down))
       malformed("change from a child");
     const Share& share = shares_.at(table.id);
-    earliest_base_ = std::min(earliest_base_.value_or(base), base);
     bench_.transaction.fetch(table, changes.after, [&](size_t first, const Rows& current) {
       propose(share, changes, first, current);
       writes_.reset(table.width());
@@ -27,15 +27,16 @@ class FromChild final : public Applier {
   }
 
   void finish() override {
-    References references(
-        bench_, earliest_base_.value_or(BatchNumber()), [this](const Table& table, Row row) {
-          const auto share = shares_.find(table.id);
-          return share != shares_.end() && share->second.terms.direction != Direction::down &&
-                 authority_of(share->second).owns(row);
-        });
+    References references(bench_, [this](const Table& table, Row row) {
+      const auto share = shares_.find(table.id);
+      return share != shares_.end() && share->second.terms.direction != Direction::down &&
+             authority_of(share->second).owns(row);
+    });
     do {
       while (const auto stuck = bench_.transaction.place_waiting_rows()) resolve(*stuck, references);
-    } while (bench_.found.size() == 0 && references.mend());
+      if (bench_.found.size() > 0) return;
+      for (const auto& [row, offence] : namesakes_.all()) bench_.found.add(row, offence);
+    } while (references.mend() && bench_.found.size() == 0);
   }
 
  private:
@@ -55,6 +56,7 @@ class FromChild final : public Applier {
   void decide(const Share& share, Change change, size_t index, Row current, BatchNumber base) {
     const Table& table = *share.table;
     if (change.action == Action::erase && !share.terms.deletes) return;
+    if (is_namesake(share, change, current)) return note_namesake(table, current);
     if (const auto veto = veto_of(share, change, index, current, base); !veto.empty()) {
       bench_.log(table, change.after, current, base, true);
       return bench_.log_lost_change(table, veto, change, current);
@@ -68,6 +70,21 @@ class FromChild final : public Applier {
     add_write(table, current, proposed_[index], writes_);
   }
 
+  bool is_namesake(const Share& share, Change change, Row current) const {
+    return change.action == Action::insert && exists(current) && share.has_key_blocks() &&
+           !agree(current, change.after) && bench_.left_out.find(*share.table, current) == nullptr;
+  }
+
+  /// This attempt will be rolled back. Until then our row is taken away, so that the rows which need the
+  /// child's are found, and do not pass for rows of ours.
+  void note_namesake(const Table& table, Row current) {
+    namesakes_.add(table, current,
+                   {fmt::format("two different rows have one generated key ({}, {})", table.name,
+                                table.show_key(current)),
+                    "Give the row here another key"});
+    add_write(table, current, {}, writes_);
+  }
+
   /// The kind of conflict, if none of the change may be applied.
   std::string_view veto_of(const Share& share, Change change, size_t index, Row current, BatchNumber base) {
     const Table& table = *share.table;
@@ -76,12 +93,6 @@ class FromChild final : public Applier {
       return offence->is_trespass ? conflict_kind::refused : conflict_kind::skipped;
     }
     const bool meets_row = change.action == Action::insert && exists(current);
-    if (meets_row && share.has_key_blocks() && !agree(current, change.after)) {
-      bench_.found.add(table, change.after,
-                       {fmt::format("two different rows have one generated key ({}, {})", table.name,
-                                    table.show_key(current)),
-                        "Give the row here another key"});
-    }
     if (is_permitted(share.terms, change.action, authority_of(share).ownership(index, base))) return {};
     return meets_row && share.terms.direction != Direction::down ? conflict_kind::insert_insert
                                                                  : conflict_kind::refused;
@@ -106,10 +117,30 @@ class FromChild final : public Applier {
   }
 
   void resolve(const StuckRow& stuck, const References& references) {
-    if (!stuck.same_key) return bench_.give_up_on(stuck, references.root_of(stuck.table, stuck.row[0]));
+    if (!stuck.same_key) {
+      const auto root = references.root_of(stuck.table, stuck.row[0]);
+      if (names_hidden_column(stuck)) {
+        bench_.found.add(root, {fmt::format("a constraint failed ({}, {})", stuck.table.name,
+                                            stuck.table.show_key(stuck.row[0])),
+                                stuck.reason + ". Change the row or the constraint"});
+      }
+      return bench_.give_up_on(stuck, root);
+    }
     write_row(bench_.transaction, stuck.table, stuck.row[0], {});
     bench_.log_conflict(stuck.table, conflict_kind::insert_insert, {}, stuck.row[0], stuck.obstacle[0]);
     bench_.log(stuck.table, stuck.row[0], {}, {}, true);
+  }
+
+  /// The reason for a hold travels to the child, but the advice does not.
+  bool names_hidden_column(const StuckRow& stuck) const {
+    const auto& visible = shares_.at(stuck.table.id).visible;
+    const auto reason = lower_case(stuck.reason);
+    for (ColumnIndex i = 0; i < stuck.table.width(); ++i) {
+      if (std::ranges::find(visible, i) == visible.end() &&
+          reason.find(lower_case(stuck.table.columns[i].name)) != std::string::npos)
+        return true;
+    }
+    return false;
   }
 
   Authority& authority_of(const Share& share) {
@@ -120,7 +151,7 @@ class FromChild final : public Applier {
   Catalog& catalog_;
   const Shares& shares_;
   std::map<TableId, Authority> authorities_;
-  std::optional<BatchNumber> earliest_base_;
+  Offenders namesakes_;
   Rows proposed_;
   std::vector<std::string_view> conflicts_;
   Changes writes_;

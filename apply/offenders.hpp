@@ -13,6 +13,8 @@ struct Offence {
   std::string advice;
   /// The change was not the child's to make, so it is refused without anybody being asked.
   bool is_trespass = false;
+  /// It may be only the result of another that was found with it, so a hold does not name it.
+  bool is_sequel = false;
 };
 
 /// A batch is tried, and if it has offenders it is rolled back and may be tried again without their changes.

@@ -4,16 +4,25 @@ namespace packmule {
 
 bool References::mend() {
   written_.clear();
+  const bool is_sequel = bench_.found.size() > 0;
   for (const BrokenReference& broken : bench_.transaction.broken_references()) {
     const auto root = root_of(*broken.table, broken.key[0]);
-    if (broken.has_action &&
-        (broken.referrer == nullptr || !may_write_(*broken.referrer, broken.images[0]))) {
+    const Offence* stays = broken.has_action && broken.referrer != nullptr
+                               ? bench_.left_out.find(*broken.referrer, broken.images[0])
+                               : nullptr;
+    if (stays != nullptr) {
+      // The child had moved that row out of the action's way, by a change that is left out.
+      bench_.found.add(root, {broken.reason, stays->advice, stays->is_trespass});
+    } else if (broken.has_action &&
+               (broken.referrer == nullptr || !may_write_(*broken.referrer, broken.images[0]))) {
       bench_.found.add(root, {.reason = broken.reason, .is_trespass = true});
     } else if (broken.has_action && can_act(broken)) {
       act(broken);
     } else {
-      bench_.found.add(
-          root, {broken.reason, "Add the row that is referred to, or change the one that refers to it"});
+      bench_.found.add(root,
+                       {.reason = broken.reason,
+                        .advice = "Add the row that is referred to, or change the one that refers to it",
+                        .is_sequel = is_sequel});
     }
   }
   return !written_.empty();
@@ -45,8 +54,7 @@ void References::act(const BrokenReference& broken) {
   const Row current = broken.images[0];
   const Row mended = broken.images[1];
   if (!written_.insert(packed_key(table, current)).second) return;
-  if (is_news_to_child(table, current))
-    bench_.log_conflict(table, conflict_kind::cascaded, {}, current, mended);
+  bench_.log_conflict(table, conflict_kind::cascaded, {}, current, mended);
   const auto root = root_of(*broken.table, broken.key[0]);
   const bool moves = exists(mended) && !same(table.key(current), table.key(mended));
   write(table, current, moves ? Row() : mended, root);
@@ -58,14 +66,6 @@ void References::write(const Table& table, Row current, Row result, const std::s
   roots_.try_emplace(packed_key(table, key), root);
   bench_.transaction.log(entry_before(table, key, current, {}));
   write_row(bench_.transaction, table, current, result);
-}
-
-/// If the child had not seen the row as it is now, then its loss to a cascade is a conflict.
-bool References::is_news_to_child(const Table& table, Row row) const {
-  bool is_news = false;
-  bench_.past.each_sent(table, row, base_, [&](Change) { is_news = true; });
-  bench_.past.if_unscanned(table, row, [&](Change) { is_news = true; });
-  return is_news;
 }
 
 }  // namespace packmule

@@ -1,5 +1,8 @@
 // Foreign keys, on the end state of a child's batch. Their actions run here, as changes of the parent's own,
 // but only on rows that are the child's: it may not reach through a cascade what it could not reach directly.
+//
+// Every row that an action hits goes to the conflict log. A child that wanted it gone would have said so, and
+// a changed key arrives as a delete, so the action may be one that nobody meant.
 #pragma once
 
 #include <functional>
@@ -13,8 +16,7 @@ class References {
  public:
   using MayWrite = std::function<bool(const Table&, Row)>;
 
-  References(const Bench& bench, BatchNumber base, MayWrite may_write)
-      : bench_(bench), base_(base), may_write_(std::move(may_write)) {}
+  References(const Bench& bench, MayWrite may_write) : bench_(bench), may_write_(std::move(may_write)) {}
 
   /// Runs the actions that broken references call for, or notes their offenders. Returns whether it wrote
   /// anything, which may have broken more.
@@ -26,10 +28,8 @@ class References {
   bool can_act(const BrokenReference& broken) const;
   void act(const BrokenReference& broken);
   void write(const Table& table, Row current, Row result, const std::string& root);
-  bool is_news_to_child(const Table& table, Row row) const;
 
   const Bench& bench_;
-  BatchNumber base_;
   MayWrite may_write_;
   std::map<std::string, std::string> roots_;
   std::set<std::string> written_;  // In this round, so that other images of them are out of date.

@@ -60,7 +60,8 @@ class Applying {
            0) {
       for (const auto& [row, offence] : attempt.offenders.all()) {
         const bool is_new = !left_out.all().contains(row);
-        if (!is_new || (on_error_ == OnError::hold && !offence.is_trespass)) throw hold_for(offence);
+        const bool needs_person = on_error_ == OnError::hold && !offence.is_trespass && !offence.is_sequel;
+        if (!is_new || needs_person) throw hold_for(offence);
         left_out.add(row, offence);
       }
     }

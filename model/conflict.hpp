@@ -18,7 +18,7 @@ constexpr std::string_view refused = "refused";              ///< The change was
 constexpr std::string_view displaced = "displaced";  ///< A parent's row needed this one's unique value.
 constexpr std::string_view skipped = "skipped";      ///< It broke a constraint, or needed a row that did.
 constexpr std::string_view cascaded =
-    "cascaded";  ///< A cascade from a child's change hit a row that it had not seen.
+    "cascaded";  ///< A foreign key's action hit a row that the child had left alone.
 }  // namespace conflict_kind
 
 /// An entry of the conflict log. It borrows all that it shows. Each row has its key, or does not exist.
