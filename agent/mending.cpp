@@ -1,7 +1,5 @@
 #include "agent/mending.hpp"
 
-#include <set>
-
 #include "apply/key_blocks.hpp"
 #include "apply/restoring.hpp"
 #include "links/applying.hpp"
@@ -23,9 +21,12 @@ void close_conflicts(Site& site, const std::vector<int64_t>& ids, Verdict verdic
   const auto lock = site.lock_work();
   const Catalog catalog(site.store().read(), site.database());
   const auto transaction = site.database().begin(last_scan(site.store()));
-  for (const int64_t id : std::set(ids.begin(), ids.end())) {
+  for (const int64_t id : ids) {
     const bool found = transaction->take_conflict(id, [&](const Conflict& conflict) {
-      if (verdict == Verdict::restore) restore_conflict(*transaction, catalog, conflict);
+      if (verdict == Verdict::dismiss) return;
+      const auto link = find_link(site.store().read(), conflict.link);
+      restore_conflict(*transaction, catalog, conflict,
+                       link && !link->leads_to_child() ? link->id : LinkId());
     });
     if (!found)
       throw Error(Remedy::person, fmt::format("there is no conflict {}", id),

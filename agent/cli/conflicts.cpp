@@ -41,6 +41,8 @@ void close(const Invocation& call) {
   std::vector<int64_t> ids;
   for (size_t i = 1; i < words.size(); ++i)
     ids.push_back(whole_number("an ID", words[i], 1, std::numeric_limits<int64_t>::max()));
+  std::ranges::sort(ids);
+  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
   Site site = call.open_site();
   close_conflicts(site, ids, restores ? Verdict::restore : Verdict::dismiss);
   call.console.print(fmt::format("{} {}.{}", restores ? "Restored" : "Dismissed",
