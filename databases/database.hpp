@@ -137,7 +137,7 @@ class Transaction : public View {
   virtual void write(const Table& table, const Changes& changes) = 0;
   /// Moves waiting rows into their tables, up to one that will not go. None may be left at `commit`.
   virtual std::optional<StuckRow> place_waiting_rows() = 0;
-  /// What the logged writes have broken, or the first few thousand.
+  /// Some of what the logged writes have broken, if they have broken anything.
   virtual std::vector<BrokenReference> broken_references() = 0;
   virtual void set_key_counter(const Table& table, int64_t counter) = 0;
   virtual void add_conflict(const Conflict& conflict) = 0;

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "databases/sqlite/blueprint.hpp"
 #include "databases/sqlite/conflict_log.hpp"
 #include "databases/sqlite/foreign_keys.hpp"
@@ -44,10 +46,11 @@ class SqliteTransaction final : public Transaction {
     return std::nullopt;
   }
 
+  // A cascade asks once for each of its levels, so the latest writes are searched first, and by themselves.
   std::vector<BrokenReference> broken_references() override {
-    std::vector<BrokenReference> broken;
-    for (const auto& [id, table] : tables_)
-      find_broken_references(connection_, capture_, *capture_.find(id), end_of_others_, broken);
+    const int64_t start = std::exchange(searched_to_, log_.end());
+    auto broken = broken_after(start);
+    if (broken.empty() && start != end_of_others_) broken = broken_after(end_of_others_);
     return broken;
   }
 
@@ -74,6 +77,13 @@ class SqliteTransaction final : public Transaction {
   }
 
  private:
+  std::vector<BrokenReference> broken_after(int64_t start) {
+    std::vector<BrokenReference> broken;
+    for (const auto& [id, table] : tables_)
+      find_broken_references(connection_, capture_, *capture_.find(id), start, broken);
+    return broken;
+  }
+
   OpenTable& open(const Table& table) {
     if (!watched_) watched_ = copy_user_triggers(connection_, capture_);
     const bool watched = watched_->contains(lower_case(table.name));
@@ -85,6 +95,7 @@ class SqliteTransaction final : public Transaction {
   CaptureChange change_;
   UndoLog log_;
   int64_t end_of_others_;
+  int64_t searched_to_ = end_of_others_;
   std::optional<std::set<std::string>> watched_;
   std::map<TableId, OpenTable> tables_;
   std::optional<ConflictWriter> conflicts_;
