@@ -28,6 +28,10 @@ std::optional<std::string> copy_of(const std::string& sql, bool on_replicated_ta
   const bool may_veto = on_replicated_table && !head[3].is("AFTER");
   std::string body;
   bool writes = false;
+  if (head[3].is("INSTEAD")) {  // A view can be written only while it has such a trigger, even an idle one.
+    body = "SELECT 1; ";
+    writes = true;
+  }
   for (Lexemes rest = Lexemes(lexemes).subspan(head.size()); rest.size() > 1;) {
     const Lexemes statement = rest.first(find_outside(rest, ";"));
     rest = rest.subspan(std::min(rest.size(), statement.size() + 1));
