@@ -23,9 +23,7 @@ class Offenders {
  public:
   /// Keeps the first offence of each row.
   void add(const Table& table, Row row, Offence offence);
-  void add(const std::string& packed_key, Offence offence) {
-    rows_.try_emplace(packed_key, std::move(offence));
-  }
+  void add(const std::string& packed_key, Offence offence) { rows_.emplace(packed_key, std::move(offence)); }
   const Offence* find(const Table& table, Row row) const;
 
   const std::map<std::string, Offence>& all() const { return rows_; }
