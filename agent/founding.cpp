@@ -97,7 +97,7 @@ void join_site(const fs::path& folder, const Ticket& ticket, const std::string& 
   }
   Link parent = ticket.link;
   world.random.fill(parent.keys.seed);
-  found(folder, ticket.child, address, *database, ticket.numbers, parent, world.random);
+  found(folder, ticket.child, address, *database, ticket.link.numbers, parent, world.random);
 }
 
 void uninstall_site(Site& site) {

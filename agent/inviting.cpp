@@ -39,10 +39,14 @@ std::optional<Link> link_to_replace(const Site& site, const StoreReader& store, 
   return earlier;
 }
 
-/// A child that generates no keys can do without.
-SiteNumbers give_numbers(StoreWriter& store, const Invitation& invitation, const Shares& shares) {
+/// A child that generates no keys can do without. One that was never heard from has put none into the fleet.
+SiteNumbers give_numbers(StoreWriter& store, const Invitation& invitation, const Shares& shares,
+                         const std::optional<Link>& replaced) {
   Identity identity = StoredIdentity::get(store).value();
   const SiteNumbers& ours = identity.numbers;
+  if (replaced && replaced->numbers.count > invitation.sites_below) return replaced->numbers;
+  if (replaced && replaced->numbers.first == ours.first + ours.count - identity.numbers_given)
+    identity.numbers_given -= replaced->numbers.count;
   const uint32_t left = std::max(ours.count, 1U) - 1 - identity.numbers_given;
   const uint32_t wanted = invitation.sites_below + 1;
   if (wanted <= left) {
@@ -76,7 +80,8 @@ void invite_child(Site& site, const Invitation& invitation,
   const auto lock = site.lock_work();
   auto store = site.store().write();
   const auto subscriptions = checked(store, invitation.subscriptions);
-  if (const auto earlier = link_to_replace(site, store, invitation.child)) {
+  const auto earlier = link_to_replace(site, store, invitation.child);
+  if (earlier) {
     erase_link(store, earlier->id);
     Subscriptions::erase(store, earlier->id);
     site.report().warning(
@@ -96,12 +101,11 @@ void invite_child(Site& site, const Invitation& invitation,
                   .settings = invitation.settings,
                   .keys = LinkKeys::make(random),
                   .ticket_expires = site.now() + ticket_life,
+                  .numbers = give_numbers(store, invitation, shares, earlier),
                   .listener = public_call_key(site.identity().listener_secret)};
   Links::put(store, link, link.id);
   Subscriptions::put(store, subscriptions, link.id);
-  Ticket ticket = make_ticket(link, site.name(), way_back(site, link.settings.via), tables);
-  ticket.numbers = give_numbers(store, invitation, shares);
-  keep_ticket(ticket);
+  keep_ticket(make_ticket(link, site.name(), way_back(site, link.settings.via), tables));
   store.commit();
 }
 

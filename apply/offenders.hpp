@@ -13,6 +13,8 @@ struct Offence {
   std::string advice;
   /// The change was not the child's to make, so it is refused without anybody being asked.
   bool is_trespass = false;
+  /// It may be only the result of another that was found with it, so a hold does not name it.
+  bool is_sequel = false;
 };
 
 /// A batch is tried, and if it has offenders it is rolled back and may be tried again without their changes.
@@ -21,9 +23,7 @@ class Offenders {
  public:
   /// Keeps the first offence of each row.
   void add(const Table& table, Row row, Offence offence);
-  void add(const std::string& packed_key, Offence offence) {
-    rows_.try_emplace(packed_key, std::move(offence));
-  }
+  void add(const std::string& packed_key, Offence offence) { rows_.emplace(packed_key, std::move(offence)); }
   const Offence* find(const Table& table, Row row) const;
 
   const std::map<std::string, Offence>& all() const { return rows_; }

@@ -4,6 +4,7 @@
 
 #include "messages/sealing.hpp"
 #include "model/site_name.hpp"
+#include "model/site_numbers.hpp"
 #include "store/shelf.hpp"
 #include "transports/carrier_url.hpp"
 
@@ -35,13 +36,14 @@ struct Link {
   LinkSettings settings;
   LinkKeys keys;
   Time ticket_expires;
-  Key listener{};  ///< The public key under which the parent takes calls.
+  SiteNumbers numbers;  ///< The child's.
+  Key listener{};       ///< The public key under which the parent takes calls.
   /// Whether the child knows that the parent has its key, and so no longer introduces itself.
   bool acquainted = false;
 
   bool leads_to_child() const { return way == Way::down; }
   static auto fields(auto& self) {
-    return std::tie(self.id, self.peer, self.way, self.settings, self.keys, self.ticket_expires,
+    return std::tie(self.id, self.peer, self.way, self.settings, self.keys, self.ticket_expires, self.numbers,
                     self.listener, self.acquainted);
   }
 };

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "delivery/link.hpp"
-#include "model/site_numbers.hpp"
 
 namespace packmule {
 
@@ -15,9 +14,8 @@ struct Ticket {
   SiteName child;
   Link link;  ///< The child's end, less the key that the child makes for itself.
   std::vector<std::string> tables;
-  SiteNumbers numbers;
 
-  static auto fields(auto& self) { return std::tie(self.child, self.link, self.tables, self.numbers); }
+  static auto fields(auto& self) { return std::tie(self.child, self.link, self.tables); }
 };
 
 /// The ticket for the child at the other end of the parent's link.

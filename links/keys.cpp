@@ -13,6 +13,14 @@ std::vector<TableKeys> key_standings(const Workplace& place) {
 
 void tend_keys(const Workplace& place) {
   auto standings = key_standings(place);
+  for (const auto& [table, standing] : standings) {
+    if (standing.highest < last_managed_key) continue;
+    place.report.failure({Remedy::person,
+                          fmt::format("{} has reached the key {}, which leaves no room for key blocks",
+                                      table.name, standing.highest),
+                          "New keys may collide with other sites'. Give that row a lower key, and lower the "
+                          "table's seq in sqlite_sequence."});
+  }
   std::erase_if(standings, [](const auto& each) { return !each.standing.needs_moving; });
   if (standings.empty()) return;
   const auto transaction = place.database.begin(last_scan(place.store));

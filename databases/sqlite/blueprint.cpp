@@ -99,6 +99,8 @@ void build(Connection& connection, const std::string& statement) {
   connection.execute(statement);
 }
 
+void attach_scratch(Connection& connection) { connection.execute("ATTACH '' AS scratch"); }
+
 std::string make_loose_copy(Connection& connection, const Shape& shape, std::string_view purpose) {
   const auto lexemes = lex(shape.schema.sql);
   std::vector<std::string> items;
@@ -113,9 +115,9 @@ std::string make_loose_copy(Connection& connection, const Shape& shape, std::str
   const auto key = list(shape.table.key_width, ", ", [&](size_t i) {
     return shape.column(i) + " COLLATE " + quote(shape.key_collation(i));
   });
-  connection.execute(fmt::format("CREATE TEMP TABLE IF NOT EXISTS {} ({})", name, join(items, ", ")));
-  connection.execute(fmt::format("CREATE INDEX IF NOT EXISTS temp.{0}_key ON {0} ({1})", name, key));
-  return "temp." + name;
+  connection.execute(fmt::format("CREATE TABLE IF NOT EXISTS scratch.{} ({})", name, join(items, ", ")));
+  connection.execute(fmt::format("CREATE INDEX IF NOT EXISTS scratch.{0}_key ON {0} ({1})", name, key));
+  return "scratch." + name;
 }
 
 }  // namespace packmule::sqlite

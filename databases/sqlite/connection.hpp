@@ -19,6 +19,9 @@ class Statement {
 
   /// Parameters count from 1. The value's bytes must last until the statement has run.
   void bind(int parameter, Value value);
+  void bind_all(Row values) {
+    for (size_t i = 0; i < values.size(); ++i) bind(static_cast<int>(i + 1), values[i]);
+  }
   /// Whether there is another row. At the end, the statement is ready to run again.
   bool step();
   void run() { step(); }

@@ -4,14 +4,16 @@
 
 namespace packmule::sqlite {
 
-OpenTable::OpenTable(Connection& connection, const Shape& shape, bool watched)
+OpenTable::OpenTable(Connection& connection, const Shape& shape, TriggerCopies triggers)
     : connection_(connection),
       shape_(shape),
-      watched_(watched),
+      triggers_(std::move(triggers)),
       reader_(connection, shape, shape.name()),
-      writer_(connection, shape, shape.name(), watched) {}
+      writer_(connection, shape, shape.name(), !triggers_.empty()) {}
 
-WaitingRows& OpenTable::waiting() { return waiting_ ? *waiting_ : waiting_.emplace(connection_, shape_); }
+WaitingRows& OpenTable::waiting() {
+  return waiting_ ? *waiting_ : waiting_.emplace(connection_, shape_, triggers_);
+}
 
 void OpenTable::fetch(const Rows& keys, const View::Found& visit) {
   reader_.fetch(keys, visit, [this] { return waiting_ ? &waiting_->reader() : nullptr; });
@@ -52,7 +54,7 @@ void OpenTable::write(const Changes& changes) {
 
 void OpenTable::write_waiting(Change change) {
   if (takes_row_away(change.action)) {
-    waiting_->writer().erase(change.after);
+    waiting_->erase(change.after);
   } else {
     waiting_->writer().update(change.after);
   }
@@ -61,8 +63,7 @@ void OpenTable::write_waiting(Change change) {
 bool OpenTable::update(Row row) {
   const auto outcome = writer_.update(row);
   if (outcome == Writer::Updated::refused) {
-    waiting().copy_in(row);
-    writer_.erase(row);
+    waiting().take_from(writer_, row);
     waiting().writer().update(row);
   }
   return outcome != Writer::Updated::no_such_row;
@@ -73,7 +74,7 @@ void OpenTable::insert_all(std::span<const Row> rows) {
     size_t count = 1;
     while (count < std::min(rows.size(), writer_.group_size()) && Writer::same_columns(rows[0], rows[count]))
       ++count;
-    if (watched_ || !writer_.insert(rows.first(count))) {
+    if (!triggers_.empty() || !writer_.insert(rows.first(count))) {
       for (const Row row : rows.first(count)) {
         if (!update(row) && !writer_.insert(row)) waiting().writer().insert(row);
       }

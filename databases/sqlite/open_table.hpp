@@ -7,8 +7,8 @@ namespace packmule::sqlite {
 /// A table as one transaction sees it: its rows, and those that wait outside it. See `Transaction`.
 class OpenTable {
  public:
-  /// `watched` says that a user's triggers fire on it, so that each write must be just the one that it seems.
-  OpenTable(Connection& connection, const Shape& shape, bool watched);
+  /// If a user's triggers fire on it, each write must be just the one that it seems.
+  OpenTable(Connection& connection, const Shape& shape, TriggerCopies triggers);
 
   void fetch(const Rows& keys, const View::Found& visit);
   void complete(Rows& rows);
@@ -24,7 +24,7 @@ class OpenTable {
 
   Connection& connection_;
   const Shape& shape_;
-  bool watched_;
+  TriggerCopies triggers_;
   Reader reader_;
   Writer writer_;
   std::optional<WaitingRows> waiting_;

@@ -39,7 +39,7 @@ bool Reader::find(Row key, Rows& rows, std::span<Value> row) {
     if (found) select_.copy_to(rows, row);
     return found;
   }
-  for (size_t i = 0; i < key_width_; ++i) select_.bind(static_cast<int>(i + 1), key[i]);
+  select_.bind_all(key.first(key_width_));
   const bool found = select_.step();
   if (found) select_.copy_to(rows, row);
   select_.reset();

@@ -72,6 +72,16 @@ std::string_view Shape::abort_on_conflict() const {
   return std::ranges::adjacent_find(lexemes, is_clause) == lexemes.end() ? "" : "OR ABORT";
 }
 
+std::string Shape::copy_row(const std::string& from, const std::string& to, const std::string& extra) const {
+  std::vector<std::string> stored;
+  for (const ColumnSchema& column : schema.columns) {
+    if (!column.column.generated) stored.push_back(quote(column.name()));
+  }
+  if (!extra.empty()) stored.push_back(extra);
+  return fmt::format("INSERT {0} INTO {1} ({2}) SELECT {2} FROM {3} WHERE {4}", abort_on_conflict(), to,
+                     join(stored, ", "), from, has_bound_key());
+}
+
 std::vector<std::string> Shape::inputs_of(const UniqueIndex& index) const {
   const auto text =
       list(index.terms.size(), " + ", [&](size_t i) { return index.terms[i].sql; }) + " + " + index.where;

@@ -38,6 +38,9 @@ struct Shape {
   /// Makes a refused write change nothing. It is empty unless the table says otherwise, since it would also
   /// override the clauses inside a user's triggers.
   std::string_view abort_on_conflict() const;
+  /// Copies the row with the bound key, with the columns that are not captured too, and `extra` if it is
+  /// given.
+  std::string copy_row(const std::string& from, const std::string& to, const std::string& extra = {}) const;
   /// The columns that decide where a row stands in an index.
   std::vector<std::string> inputs_of(const UniqueIndex& index) const;
 };

@@ -32,6 +32,7 @@ class SqliteDatabase final : public Database {
     // FULL.
     connection_.execute("PRAGMA synchronous = EXTRA");
     connection_.execute("PRAGMA cache_size = -131072");
+    attach_scratch(connection_);
   }
 
   std::optional<Owner> owner() override {

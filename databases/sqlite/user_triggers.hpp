@@ -3,14 +3,27 @@
 // gets a TEMP copy, which SQLite fires even so, without the statements that write to replicated tables.
 #pragma once
 
-#include <set>
+#include <map>
 #include <string>
 
 #include "databases/sqlite/capture.hpp"
 
 namespace packmule::sqlite {
 
-/// Replaces any earlier copies. Returns the tables that have one, in lower case.
-std::set<std::string> copy_user_triggers(Connection& connection, Capture& capture);
+struct TriggerCopy {
+  std::string name;
+  std::string event;  ///< AFTER UPDATE OF a, b
+  std::string rest;   ///< From WHEN on.
+
+  std::string sql(const std::string& prefix, const std::string& table) const;
+};
+
+using TriggerCopies = std::vector<TriggerCopy>;
+
+/// Replaces any earlier copies. Returns them by their table's name in lower case.
+std::map<std::string, TriggerCopies> copy_user_triggers(Connection& connection, Capture& capture);
+
+/// Runs a step during which no copy fires.
+void unwatched(Connection& connection, const std::function<void()>& step);
 
 }  // namespace packmule::sqlite

@@ -2,46 +2,38 @@
 
 #include "databases/sqlite/blueprint.hpp"
 #include "databases/sqlite/sql_text.hpp"
-#include "model/text.hpp"
 
 namespace packmule::sqlite {
-namespace {
 
-std::string copy_row(const Shape& shape, const std::string& from, const std::string& to) {
-  std::vector<std::string> stored;
-  for (const ColumnSchema& column : shape.schema.columns) {
-    if (!column.column.generated) stored.push_back(quote(column.name()));
-  }
-  return fmt::format("INSERT {4} INTO {1} ({2}) SELECT {2} FROM {0} WHERE {3}", from, to, join(stored, ", "),
-                     shape.has_bound_key(), shape.abort_on_conflict());
-}
-
-}  // namespace
-
-WaitingRows::WaitingRows(Connection& connection, const Shape& shape)
+WaitingRows::WaitingRows(Connection& connection, const Shape& shape, const TriggerCopies& triggers)
     : connection_(connection),
       shape_(shape),
       name_(make_loose_copy(connection, shape, "waiting")),
       reader_(connection, shape, name_),
       writer_(connection, shape, name_),
       holds_(connection, fmt::format("SELECT 1 FROM {} WHERE {}", name_, shape.has_bound_key())),
-      copy_in_(connection, copy_row(shape, shape.name(), name_)),
-      copy_out_(connection, copy_row(shape, name_, shape.name())) {}
-
-void WaitingRows::bind_key(Statement& statement, Row row) const {
-  for (size_t i = 0; i < shape_.table.key_width; ++i) statement.bind(static_cast<int>(i + 1), row[i]);
+      copy_in_(connection, shape.copy_row(shape.name(), name_)),
+      copy_out_(connection, shape.copy_row(name_, shape.name())) {
+  if (!triggers.empty()) former_.emplace(connection, shape, triggers);
 }
 
 bool WaitingRows::holds(Row row) {
-  bind_key(holds_, row);
+  holds_.bind_all(shape_.table.key(row));
   const bool found = holds_.step();
   holds_.reset();
   return found;
 }
 
-void WaitingRows::copy_in(Row row) {
-  bind_key(copy_in_, row);
+void WaitingRows::take_from(Writer& table, Row row) {
+  copy_in_.bind_all(shape_.table.key(row));
   copy_in_.run();
+  const auto leave = [&] { table.erase(row); };
+  former_ ? former_->see_off(row, leave) : leave();
+}
+
+void WaitingRows::erase(Row row) {
+  writer_.erase(row);
+  if (former_) former_->erase(row);
 }
 
 std::optional<StuckRow> WaitingRows::place() {
@@ -50,8 +42,13 @@ std::optional<StuckRow> WaitingRows::place() {
     rows.reset(shape_.table.width());
     next.copy_to(rows, rows.add());
     next.reset();
-    bind_key(copy_out_, rows[0]);
-    if (!copy_out_.try_run()) return describe_stuck(rows[0], connection_.message());
+    copy_out_.bind_all(shape_.table.key(rows[0]));
+    std::string refusal;
+    const auto enter = [&] {
+      if (!copy_out_.try_run()) refusal = connection_.message();
+      return refusal.empty();
+    };
+    if (!(former_ ? former_->see_in(rows[0], enter) : enter())) return describe_stuck(rows[0], refusal);
     writer_.erase(rows[0]);
     ensure(sqlite3_changes(connection_.handle()) > 0, "a waiting row is found by its own key");
   }
@@ -70,7 +67,7 @@ StuckRow WaitingRows::describe_stuck(Row row, std::string reason) {
     auto obstacle = connection_.query(fmt::format("SELECT {}, {} FROM {} WHERE {}", shape_.column_list(),
                                                   shape_.has_bound_key(), shape_.name(),
                                                   shape_.collides(index, of_stuck_row)));
-    bind_key(obstacle, row);
+    obstacle.bind_all(shape_.table.key(row));
     if (obstacle.step()) obstacle.copy_to(stuck.obstacle, stuck.obstacle.add());
     return !stuck.obstacle.empty();
   };

@@ -3,26 +3,25 @@
 // temporary copy, which may be as large as the batch, and is put back when all else has been written.
 #pragma once
 
-#include "databases/sqlite/reader.hpp"
-#include "databases/sqlite/writer.hpp"
+#include "databases/sqlite/former_rows.hpp"
 
 namespace packmule::sqlite {
 
 class WaitingRows {
  public:
-  WaitingRows(Connection& connection, const Shape& shape);
+  WaitingRows(Connection& connection, const Shape& shape, const TriggerCopies& triggers);
 
   Reader& reader() { return reader_; }
   Writer& writer() { return writer_; }
   bool holds(Row row);
-  /// Copies the table's row with this key, with the columns that are not captured too.
-  void copy_in(Row row);
+  /// Moves the table's row with this key here.
+  void take_from(Writer& table, Row row);
+  void erase(Row row);
   /// As `Transaction::place_waiting_rows`.
   std::optional<StuckRow> place();
 
  private:
   StuckRow describe_stuck(Row row, std::string reason);
-  void bind_key(Statement& statement, Row row) const;
 
   Connection& connection_;
   const Shape& shape_;
@@ -32,6 +31,7 @@ class WaitingRows {
   Statement holds_;
   Statement copy_in_;
   Statement copy_out_;
+  std::optional<FormerRows> former_;
 };
 
 }  // namespace packmule::sqlite
