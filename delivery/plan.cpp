@@ -23,11 +23,13 @@ bool probe_is_due(const Pacing& pacing, Duration silence) {
          pacing.quiet_passes + 1 >= first_probe_after_passes * factor;
 }
 
-std::vector<Span> spans_to_send(const Stream& stream, const std::vector<Flight>& flights, bool everything) {
+std::vector<Span> spans_to_send(const Stream& stream, const std::vector<Flight>& flights, bool everything,
+                                Time now) {
   const Place start = Place::after(stream.confirmed);
   std::vector<Span> spans;
   for (const Flight& flight : flights) {
-    if (flight.lost && !everything) add_span(spans, {std::max(flight.span.from, start), flight.span.to});
+    if (flight.lost && !everything && std::chrono::abs(now - flight.sent) >= flight.grace)
+      add_span(spans, {std::max(flight.span.from, start), flight.span.to});
   }
   add_span(spans, {everything ? start : stream.sent, Place::after(stream.made.number)});
   return spans;
@@ -45,13 +47,18 @@ bool wants_answer(const Stream& stream, Occasion occasion, Duration silence) {
 
 }  // namespace
 
+Duration grace_for(Occasion occasion, uint64_t bytes) {
+  constexpr uint64_t too_much_to_send_twice = 10'000'000;
+  return occasion == Occasion::exchange && bytes > too_much_to_send_twice ? 7 * day : Duration(0);
+}
+
 Plan plan_sending(const Stream& stream, const std::vector<Flight>& flights, const LinkSettings& settings,
                   Occasion occasion, Time now) {
   const bool everything = occasion == Occasion::resend || occasion == Occasion::exchange;
   const Duration silence = silence_of(stream.pacing, now);
   if (!everything && silence < settings.every) return {};
   if (stream.breakage.empty()) {
-    if (auto spans = spans_to_send(stream, flights, everything); !spans.empty())
+    if (auto spans = spans_to_send(stream, flights, everything, now); !spans.empty())
       return {.spans = std::move(spans)};
     if (wants_answer(stream, occasion, silence)) return {.bare = Purpose::probe};
   }

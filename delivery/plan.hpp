@@ -22,6 +22,9 @@ struct Plan {
   bool empty() const { return spans.empty() && !bare; }
 };
 
+/// A mail overtakes a stick by days, and that must not put a whole first load on a satellite bill.
+Duration grace_for(Occasion occasion, uint64_t bytes);
+
 /// `flights` are in the order of their spans.
 Plan plan_sending(const Stream& stream, const std::vector<Flight>& flights, const LinkSettings& settings,
                   Occasion occasion, Time now);

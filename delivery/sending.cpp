@@ -59,7 +59,7 @@ void carry_out(const Post& post, const StoreReader& store, const Link& link, Tra
 }
 
 /// The new flights take the place of the earlier ones that they cover.
-void note_flights(StoreWriter& store, const Dispatch& dispatch, Stream& stream) {
+void note_flights(StoreWriter& store, const Dispatch& dispatch, Occasion occasion, Stream& stream) {
   const Place start = Place::after(stream.confirmed);
   std::vector<Span> covered;
   for (const Flight& flight : dispatch.flights) add_span(covered, flight.span);
@@ -68,7 +68,8 @@ void note_flights(StoreWriter& store, const Dispatch& dispatch, Stream& stream) 
     if (cover != covered.end() && cover->from <= std::max(flight.span.from, start))
       Flights::drop(store, dispatch.link, flight);
   }
-  for (const Flight& flight : dispatch.flights) {
+  for (Flight flight : dispatch.flights) {
+    flight.grace = grace_for(occasion, dispatch.bytes);
     if (flight.span.to > start) Flights::keep(store, dispatch.link, flight);
     stream.sent = std::max(stream.sent, flight.span.to);
   }
@@ -82,7 +83,7 @@ void note(StoreWriter& store, const Dispatch& dispatch, Occasion occasion, Time 
       if (occasion == Occasion::pass && stream.has_unconfirmed()) ++stream.pacing.quiet_passes;
       return;
     }
-    note_flights(store, dispatch, stream);
+    note_flights(store, dispatch, occasion, stream);
     stream.last_number = std::max(stream.last_number, dispatch.last_number);
     stream.news_told = dispatch.before.news;
     stream.pacing.last_sent = now;

@@ -93,8 +93,11 @@ struct Flight {
   MessageNumber number;
   Time sent;
   bool lost = false;  ///< A receipt showed that a later message arrived, and this one did not.
+  Duration grace{0};  ///< For how long it may still be on its way, whatever arrives before it.
 
-  static auto fields(auto& self) { return std::tie(self.span, self.number, self.sent, self.lost); }
+  static auto fields(auto& self) {
+    return std::tie(self.span, self.number, self.sent, self.lost, self.grace);
+  }
 };
 
 struct Flights : Shelf<ShelfName::flights, Flight> {

@@ -1,3 +1,5 @@
+#include <sys/resource.h>
+
 #include <csignal>
 
 #include "agent/cli/command.hpp"
@@ -38,12 +40,23 @@ std::optional<CarrierUrl> listening_address(const Arguments& arguments) {
               "See: packmule run --help");
 }
 
+/// Each connection costs memory until its handshake ends, and ZeroMQ cannot count them. The limit on open
+/// files can.
+void bound_connections() {
+  constexpr rlim_t most_open_files = 4096;
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = std::min(limit.rlim_max, most_open_files);
+  ::setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 void run(const Invocation& call) {
   const auto listen_at = listening_address(call.arguments);
   const bool resends = call.arguments.has("resend");
   const bool follows = call.arguments.has("follow");
   std::optional<StopOnSignal> stop;
   if (follows) stop.emplace();
+  if (listen_at) bound_connections();
   Site site = call.open_site();
   const auto lock = site.lock_run();
   if (follows) {

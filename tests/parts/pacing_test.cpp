@@ -1,4 +1,6 @@
 // What depends on the clock, tried on a fleet whose clock the test moves.
+#include "agent/work.hpp"
+#include "delivery/sending.hpp"
 #include "delivery/standing.hpp"
 #include "tests/catch.hpp"
 #include "tests/simulator/fleet.hpp"
@@ -10,7 +12,9 @@ using namespace std::chrono_literals;
 constexpr auto day = 24h;
 
 struct Pair {
-  explicit Pair(const LinkSettings& settings = {}) : root(fleet.add_root("CREATE TABLE t (id INTEGER PRIMARY KEY, owner INT)")), child(invite(settings)) {}
+  explicit Pair(const LinkSettings& settings = {})
+      : root(fleet.add_root("CREATE TABLE t (id INTEGER PRIMARY KEY, owner INT, bulk)")),
+        child(invite(settings)) {}
 
   Member& invite(const LinkSettings& settings) {
     fleet.publish(root, {"all", {{.name = "t", .criteria = {.subscribe_by = "owner"}}}});
@@ -22,7 +26,9 @@ struct Pair {
     step();
     return fleet.carrier.sent - before;
   }
-  LinkState state() { return standing_of(root.site->store().read(), root.site->link_named("child"), fleet.clock.now()).state; }
+  LinkState state() {
+    return standing_of(root.site->store().read(), root.site->link_named("child"), fleet.clock.now()).state;
+  }
 
   Fleet fleet{1};
   Member& root;
@@ -50,6 +56,20 @@ TEST_CASE_METHOD(Pair, "a silent peer is probed ever more seldom and then is ove
   CHECK(state() == LinkState::ok);
   fleet.clock.advance(30 * day);
   CHECK(state() == LinkState::overdue);
+}
+
+TEST_CASE_METHOD(Pair,
+                 "a large backlog that went by hand gets a week before the link's own carrier sends it") {
+  fleet.heal_and_drain();
+  root.sql("INSERT INTO t (owner, bulk) VALUES (0, randomblob(11000000))");
+  Work(*root.site).run();
+  Carrier stick(fleet.dice);
+  send(root.site->post(), stick, {root.site->link_named("child").id}, Occasion::exchange);
+  for (int round = 0; round < 10; ++round) fleet.round();
+  CHECK(child.sql.number("SELECT count(*) FROM t") == 0);
+  fleet.clock.advance(7 * day);
+  fleet.round();
+  CHECK(child.sql.number("SELECT count(*) FROM t") == 1);
 }
 
 TEST_CASE("a link sends no more often than it is told to") {
