@@ -38,7 +38,14 @@ void exchange_with(Site& site, const std::filesystem::path& folder, const std::v
     change_stream(store, link.id, [](Stream& stream) { ++stream.news; });
     store.commit();
   }
-  send(site.post(), stick, ids, Occasion::exchange);
+  try {
+    send(site.post(), stick, ids, Occasion::exchange);
+  } catch (const Error& error) {
+    if (error.remedy() != Remedy::try_later) throw;
+    throw Error(Remedy::try_later, error.what(),
+                "Nothing is lost. Make room or check the device, then run again. Or carry what did fit: the "
+                "rest follows once the other end has answered.");
+  }
 }
 
 }  // namespace packmule

@@ -23,13 +23,23 @@ bool probe_is_due(const Pacing& pacing, Duration silence) {
          pacing.quiet_passes + 1 >= first_probe_after_passes * factor;
 }
 
-std::vector<Span> spans_to_send(const Stream& stream, const std::vector<Flight>& flights, bool everything) {
+/// An exchange passes over what the peer holds, or a batch that is larger than the stick would never cross.
+std::vector<Span> spans_to_send(const Stream& stream, const std::vector<Flight>& flights, Occasion occasion) {
   const Place start = Place::after(stream.confirmed);
+  const Place end = Place::after(stream.made.number);
+  if (occasion == Occasion::resend)
+    return start < end ? std::vector<Span>{{start, end}} : std::vector<Span>{};
   std::vector<Span> spans;
+  Place rest = occasion == Occasion::exchange ? start : stream.sent;
   for (const Flight& flight : flights) {
-    if (flight.lost && !everything) add_span(spans, {std::max(flight.span.from, start), flight.span.to});
+    if (occasion != Occasion::exchange) {
+      if (flight.lost) add_span(spans, {std::max(flight.span.from, start), flight.span.to});
+    } else if (flight.arrived) {
+      add_span(spans, {rest, flight.span.from});
+      rest = std::max(rest, flight.span.to);
+    }
   }
-  add_span(spans, {everything ? start : stream.sent, Place::after(stream.made.number)});
+  add_span(spans, {rest, end});
   return spans;
 }
 
@@ -38,7 +48,7 @@ bool wants_answer(const Stream& stream, Occasion occasion, Duration silence) {
     case Occasion::pass: return stream.has_unconfirmed() && probe_is_due(stream.pacing, silence);
     case Occasion::call: return stream.has_unconfirmed();
     // Our last receipt may have been on a stick that was lost. The answer shows when the peer has one.
-    case Occasion::exchange: return stream.peer_confirmed < stream.applied.number;
+    case Occasion::exchange: return stream.has_unconfirmed() || stream.peer_confirmed < stream.applied.number;
     default: return false;
   }
 }
@@ -51,7 +61,7 @@ Plan plan_sending(const Stream& stream, const std::vector<Flight>& flights, cons
   const Duration silence = silence_of(stream.pacing, now);
   if (!everything && silence < settings.every) return {};
   if (stream.breakage.empty()) {
-    if (auto spans = spans_to_send(stream, flights, everything); !spans.empty())
+    if (auto spans = spans_to_send(stream, flights, occasion); !spans.empty())
       return {.spans = std::move(spans)};
     if (wants_answer(stream, occasion, silence)) return {.bare = Purpose::probe};
   }

@@ -38,8 +38,9 @@ void confirm(StoreWriter& store, LinkId link, Stream& stream, const Receipt& rec
 void mark_losses(StoreWriter& store, LinkId link, const Receipt& receipt) {
   for (Flight flight : Flights::all(store, link)) {
     const auto missing = std::ranges::upper_bound(receipt.missing, flight.span.from, {}, &Span::to);
-    flight.lost =
-        flight.number <= receipt.seen && missing != receipt.missing.end() && missing->from < flight.span.to;
+    const bool is_told_of = missing != receipt.missing.end();  // A long list is cut short.
+    flight.arrived = is_told_of && missing->from >= flight.span.to;
+    flight.lost = is_told_of && !flight.arrived && flight.number <= receipt.seen;
     Flights::keep(store, link, flight);
   }
 }

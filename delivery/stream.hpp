@@ -92,9 +92,12 @@ struct Flight {
   Span span;
   MessageNumber number;
   Time sent;
-  bool lost = false;  ///< A receipt showed that a later message arrived, and this one did not.
+  bool lost = false;     ///< A receipt showed that a later message arrived, and this one did not.
+  bool arrived = false;  ///< The latest receipt showed that the peer holds all of it.
 
-  static auto fields(auto& self) { return std::tie(self.span, self.number, self.sent, self.lost); }
+  static auto fields(auto& self) {
+    return std::tie(self.span, self.number, self.sent, self.lost, self.arrived);
+  }
 };
 
 struct Flights : Shelf<ShelfName::flights, Flight> {

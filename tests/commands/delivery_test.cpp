@@ -239,6 +239,23 @@ TEST_CASE("after a stick is lost one round trip levels both ends and confirms", 
   CHECK(link_status(pair, "hq", "unconfirmed") == "0");
 }
 
+TEST_CASE("a batch that is larger than the stick crosses in several trips", "[commands]") {
+  Pair pair(Pair::notes, {"--max-message-size", "1kB"});
+  fs::create_directory(pair.path("stick"));
+  add_bulky_notes(pair.hq);
+  pair.must("hq", {"exchange", "stick"});
+  const size_t count = pair.files("stick").size();
+  constexpr size_t room = 4;
+  REQUIRE(count > room);
+  for (size_t trip = 0; trip <= count / room + 1; ++trip) {
+    const auto files = pair.files("stick");
+    for (size_t i = room; i < files.size(); ++i) fs::remove(pair.path(files[i]));
+    for (const char* site : {"north", "hq"}) pair.must(site, {"exchange", "stick"});
+  }
+  CHECK(rows_at(pair, "north", "notes") == rows_at(pair, "hq", "notes"));
+  CHECK(link_status(pair, "hq", "unconfirmed") == "0");
+}
+
 TEST_CASE("exchanges leave names that FAT can hold and do not pile up files", "[commands]") {
   Pair pair(Pair::notes, {"--max-message-size", "1kB"});
   add_bulky_notes(pair.hq);
