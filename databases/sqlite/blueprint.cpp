@@ -26,6 +26,15 @@ class Cutter {
     return found == hidden_.end() ? std::nullopt : std::optional(*found);
   }
 
+  /// In the list of a key or an index, SQLite takes even a string for the name of a column.
+  bool indexes_hidden(Lexemes lexemes) const {
+    const auto is_hidden = [&](Lexemes item) {
+      return item[0].is_string() &&
+             std::ranges::any_of(hidden_, [&](const auto& name) { return same_name(item[0].name(), name); });
+    };
+    return hidden_in(lexemes) || std::ranges::any_of(items_in_parentheses(lexemes), is_hidden);
+  }
+
   std::string table(const TableSchema& schema) {
     const auto lexemes = lex(schema.sql);
     const CreateTable parts(lexemes);
@@ -59,9 +68,12 @@ class Cutter {
       for (const Lexemes item : items_in_parentheses(clause.body)) columns.push_back(item[0].name());
     }
     const size_t references = find_outside(clause.body, "REFERENCES");
+    const Lexemes terms = from_parentheses(clause.body);
     const bool kept = references < clause.body.size()
                           ? is_wanted(columns, clause.body[references + 1].name())
-                          : clause.is("DEFAULT") || !hidden_in(from_parentheses(clause.body));
+                          : clause.is("DEFAULT") ||
+                                !(clause.is("UNIQUE") || clause.is("PRIMARY") ? indexes_hidden(terms)
+                                                                              : hidden_in(terms).has_value());
     dropped_any_ = dropped_any_ || !kept;
     return kept;
   }
@@ -84,7 +96,7 @@ Blueprint make_blueprint(const Shape& shape, const std::vector<ColumnIndex>& col
   Cutter cutter(shape, columns, foreign_keys);
   Blueprint blueprint{.dialect = std::string(dialect), .before_rows = {cutter.table(shape.schema)}};
   for (const IndexText& index : shape.schema.indexes) {
-    if (cutter.hidden_in(from_parentheses(lex(index.sql)))) continue;
+    if (cutter.indexes_hidden(from_parentheses(lex(index.sql)))) continue;
     (index.unique ? blueprint.before_rows : blueprint.after_rows).push_back(index.sql);
   }
   return blueprint;

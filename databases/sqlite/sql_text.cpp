@@ -1,6 +1,7 @@
 #include "databases/sqlite/sql_text.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 
 #include "model/text.hpp"
@@ -35,6 +36,16 @@ size_t length_of_lexeme(std::string_view sql) {
     length = length_through(sql, {&closing, 1}, length + 1);
   } while (closing != ']' && sql.substr(length).starts_with(closing));
   return length;
+}
+
+/// Elsewhere a word is a keyword, a type or a collation, though a column may have the same name.
+bool precedes_operand(const Lexeme& lexeme) {
+  constexpr std::array words = {"AND",  "OR",     "NOT",   "IS",       "IN",   "BETWEEN", "LIKE",
+                                "GLOB", "REGEXP", "MATCH", "ESCAPE",   "CASE", "WHEN",    "THEN",
+                                "ELSE", "FROM",   "WHERE", "DISTINCT", "ALL"};
+  const char first = lexeme.text[0];
+  if (!is_in_word(static_cast<unsigned char>(first))) return first != ')' && closing_quote(first) == '\0';
+  return std::ranges::any_of(words, [&](std::string_view word) { return lexeme.is(word); });
 }
 
 }  // namespace
@@ -97,10 +108,13 @@ std::vector<Lexemes> items_in_parentheses(Lexemes lexemes) {
 
 bool mentions(Lexemes expression, std::string_view column) {
   for (size_t i = 0; i < expression.size(); ++i) {
-    const bool qualifies_or_calls =
-        i + 1 < expression.size() && (expression[i + 1].is("(") || expression[i + 1].is("."));
-    if (!qualifies_or_calls && !expression[i].is_string() && same_name(expression[i].name(), column))
-      return true;
+    if (i > 0 && !precedes_operand(expression[i - 1])) continue;
+    if (expression[i].is_string() && !(i > 0 && expression[i - 1].is("."))) continue;
+    // What follows may make it a function, a table, or the x of a blob.
+    const bool is_prefix =
+        i + 1 < expression.size() &&
+        (expression[i + 1].is("(") || expression[i + 1].is(".") || expression[i + 1].is_string());
+    if (!is_prefix && same_name(expression[i].name(), column)) return true;
   }
   return false;
 }

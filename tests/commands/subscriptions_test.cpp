@@ -174,6 +174,26 @@ TEST_CASE("columns that are left out never reach a child and survive its edits",
   CHECK(rows_at(office, "north", "staff") == Lines{"1|'Anna'", "2|'Bob'"});
 }
 
+TEST_CASE("a column that is left out is told from keywords and strings", "[commands]") {
+  const Office office;
+  office.init("hq", R"(
+    CREATE TABLE t (a INT, b INT CHECK (CAST(b AS text) <> x'00'), "desc", text, x, secret,
+                    PRIMARY KEY (a, b DESC), UNIQUE ('secret'), CHECK (a > 0 OR NOT secret));
+    CREATE INDEX kept ON t (b DESC);
+    CREATE INDEX by_string ON t (a, 'secret' DESC);
+    CREATE INDEX by_keyword ON t (a, desc DESC);
+    CREATE INDEX partial ON t (a) WHERE secret > 1;
+    INSERT INTO t (a, b) VALUES (1, 2))");
+  office.publish("hq", "some", "[tables.t]\ncolumns = ['a', 'b']");
+  office.add_child("hq", "north", "some");
+  office.rounds({"hq", "north"}, 2);
+  CHECK(rows_at(office, "north", "t") == Lines{"1|2"});
+  for (const auto& entry : schema_at(office, "north")) CHECK_THAT(entry, !says("secret"));
+  Sql north = office.database("north");
+  CHECK(north.rows("SELECT name FROM pragma_index_list('t') WHERE origin = 'c'") == Lines{"'kept'"});
+  CHECK(north.number("SELECT count(*) FROM sqlite_master WHERE name = 't' AND sql LIKE '%CAST%'") == 1);
+}
+
 TEST_CASE("a child's write to a down table is logged and put back", "[commands]") {
   const MusicStore store;
   store.rounds(store.sites, 1);
