@@ -14,6 +14,7 @@ Error system_failure(std::string_view action) {
   const auto cause = fmt::format("cannot {}: {}", action, std::generic_category().message(code));
   switch (code) {
     case ENOSPC:
+    case EFBIG:
     case EDQUOT: return {Remedy::try_later, cause, "Nothing is lost. Make room there, then run again."};
     case EIO:
     case ENODEV:

@@ -14,7 +14,7 @@ void check(int code) {
   if (code == MDB_SUCCESS) return;
   const auto cause = fmt::format("cannot use the site's queue: {}", mdb_strerror(code));
   // LMDB reports a write that was cut short by a full disk as EIO.
-  if (code == ENOSPC || code == EDQUOT || code == EIO) {
+  if (code == ENOSPC || code == EDQUOT || code == EFBIG || code == EIO) {
     throw Error(Remedy::try_later, cause, "Nothing is lost. Make room on the site's disk, then run again.");
   }
   throw Error(Remedy::person, cause, "The site's folder must be on a local disk, and writable by this user.");

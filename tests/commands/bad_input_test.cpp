@@ -238,4 +238,16 @@ TEST_CASE("a wrong site file is named with its fault", "[commands]") {
   check_outcome(office.attempt("nowhere", {"run"}), 1, {"nowhere is not a site"});
 }
 
+TEST_CASE("a limit on the size of files is like a full disk, and loses nothing", "[commands]") {
+  Pair pair;
+  pair.hq("INSERT INTO notes VALUES (2, 'two')");
+  pair.must("hq", {"run"});
+  // The limit would cut short a file of errors too, so they go through a pipe.
+  Launch launch = pair.launch("north", {"run"});
+  launch.words.insert(launch.words.begin(), {"bash", "-c", R"((ulimit -f 0; exec "$@") 2>&1 | cat)", "bash"});
+  CHECK_THAT(run(launch).out, says("Make room on the site's disk"));
+  pair.settle();
+  pair.check_both("notes", {"1|'one'", "2|'two'"});
+}
+
 }  // namespace packmule::test::commands
