@@ -25,7 +25,12 @@ bool reads_the_clock(Lexemes call) {
   const auto is_unsteady = [](const Lexeme& word) {
     return word.is("'now'") || word.is("'localtime'") || word.is("'utc'");
   };
-  return items_in_parentheses(call).size() < (name == "strftime" ? 2U : 1U) ||
+  const auto arguments = items_in_parentheses(call);
+  const size_t time = name == "strftime" ? 1 : 0;
+  if (arguments.size() <= time) return true;
+  // In the place of the time, this modifier means now.
+  const auto is_subsecond = [](const Lexeme& word) { return word.is("'subsec'") || word.is("'subsecond'"); };
+  return std::ranges::any_of(arguments[time], is_subsecond) ||
          std::ranges::any_of(call.first(skip(call, 1)), is_unsteady);
 }
 

@@ -57,9 +57,10 @@ TEST_CASE("a definition that is not TOML is refused with its line", "[commands]"
 
 TEST_CASE("a wrong WHERE is refused", "[commands]") {
   const Shop shop;
-  for (const char* where : {"region = ", "region = north", "region = \"north\"", "1; DROP TABLE stock",
-                            "1) OR (1", "id = ?", "random() > 0", "note > date('now')", "count(*) > 0",
-                            "id IN (SELECT id FROM stock)", "id IN stock", "unknown(id)", " ", "-- to do"}) {
+  for (const char* where :
+       {"region = ", "region = north", "region = \"north\"", "1; DROP TABLE stock", "1) OR (1", "id = ?",
+        "random() > 0", "note > date('now')", "id < unixepoch('subsec')", "count(*) > 0",
+        "id IN (SELECT id FROM stock)", "id IN stock", "unknown(id)", " ", "-- to do"}) {
     INFO(where);
     check_outcome(shop.attempt("hq", {"publish", "sales", "--table", "orders", "--where", where}), 1,
                   {"orders: the WHERE is wrong"});
