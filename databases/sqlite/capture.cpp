@@ -161,6 +161,7 @@ void Capture::want(const std::vector<WantedTable>& tables) {
     const TableSchema schema = read_schema(connection_, wanted.name);
     add(lay_out(schema, choose_key(schema)), false);
   }
+  std::vector<TableSchema> counting;
   for (auto& [table, provided] : list().entries) {
     if (provided) continue;
     const auto wants_blocks = [name = table.name](const WantedTable& wanted) {
@@ -168,8 +169,9 @@ void Capture::want(const std::vector<WantedTable>& tables) {
     };
     const Shape& shape = *find(table.id);
     table.key_blocks = shape.keyed_by_rowid() && std::ranges::any_of(tables, wants_blocks);
-    if (table.key_blocks) add_autoincrement(connection_, shape.schema);
+    if (table.key_blocks) counting.push_back(shape.schema);
   }
+  add_autoincrement(connection_, counting);
   shapes_.clear();
 }
 

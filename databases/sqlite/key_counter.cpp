@@ -31,17 +31,23 @@ std::string with_autoincrement(const std::string& sql) {
   return sql.substr(0, end) + " AUTOINCREMENT" + sql.substr(end);
 }
 
-bool replace_statement(Connection& connection, const std::string& table, const std::string& from,
-                       const std::string& to) {
-  Connection(":memory:", true, {})
-      .execute(to);  // A statement that does not parse would make the file unreadable.
+/// All at once, since SQLite then reads the whole schema again. Returns the tables that had the statement
+/// which was expected.
+std::vector<std::string> replace_statements(Connection& connection,
+                                            const std::vector<Alteration>& alterations) {
+  std::vector<std::string> replaced;
+  if (alterations.empty()) return replaced;
+  // A statement that does not parse would make the file unreadable.
+  for (const Alteration& alteration : alterations) Connection(":memory:", true, {}).execute(alteration.after);
   // This makes sqlite_sequence if it is missing, and tells every other connection to read the schema again.
   connection.execute("CREATE TABLE main.packmule_trial (id INTEGER PRIMARY KEY AUTOINCREMENT)");
   connection.execute("DROP TABLE main.packmule_trial");
   connection.execute("PRAGMA writable_schema = ON");
-  connection.execute("UPDATE main.sqlite_master SET sql = ? WHERE type = 'table' AND name = ? AND sql = ?",
-                     to, table, from);
-  const bool replaced = sqlite3_changes(connection.handle()) > 0;
+  for (const auto& [table, before, after] : alterations) {
+    connection.execute("UPDATE main.sqlite_master SET sql = ? WHERE type = 'table' AND name = ? AND sql = ?",
+                       after, table, before);
+    if (sqlite3_changes(connection.handle()) > 0) replaced.push_back(table);
+  }
   connection.execute("PRAGMA writable_schema = RESET");
   return replaced;
 }
@@ -52,21 +58,24 @@ bool has_autoincrement(const TableSchema& schema) {
   return std::ranges::any_of(lex(schema.sql), [](const Lexeme& word) { return word.is("AUTOINCREMENT"); });
 }
 
-void add_autoincrement(Connection& connection, const TableSchema& schema) {
-  if (has_autoincrement(schema)) return;
+void add_autoincrement(Connection& connection, const std::vector<TableSchema>& schemas) {
+  std::vector<Alteration> added;
+  for (const TableSchema& schema : schemas) {
+    if (!has_autoincrement(schema))
+      added.push_back({schema.name, schema.sql, with_autoincrement(schema.sql)});
+  }
+  if (added.empty()) return;
+  ensure(replace_statements(connection, added).size() == added.size(), "a table has its statement");
   auto alterations = read_record_as<std::vector<Alteration>>(connection, alterations_record);
-  alterations.push_back({schema.name, schema.sql, with_autoincrement(schema.sql)});
-  ensure(replace_statement(connection, schema.name, schema.sql, alterations.back().after),
-         "a table has its statement");
+  alterations.insert(alterations.end(), added.begin(), added.end());
   write_record(connection, alterations_record, to_bytes(alterations));
 }
 
 void remove_autoincrements(Connection& connection) {
-  for (const auto& [table, before, after] :
-       read_record_as<std::vector<Alteration>>(connection, alterations_record)) {
-    if (replace_statement(connection, table, after, before))
-      connection.execute("DELETE FROM main.sqlite_sequence WHERE name = ?", table);
-  }
+  auto alterations = read_record_as<std::vector<Alteration>>(connection, alterations_record);
+  for (Alteration& alteration : alterations) alteration.before.swap(alteration.after);
+  for (const auto& table : replace_statements(connection, alterations))
+    connection.execute("DELETE FROM main.sqlite_sequence WHERE name = ?", table);
 }
 
 int64_t highest_key(Connection& connection, const Table& table) {

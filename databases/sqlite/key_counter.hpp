@@ -9,8 +9,8 @@
 namespace packmule::sqlite {
 
 bool has_autoincrement(const TableSchema& schema);
-/// For a table that is keyed by its rowid. Remembers the statement as it was.
-void add_autoincrement(Connection& connection, const TableSchema& schema);
+/// For tables that are keyed by their rowid. Remembers each statement as it was.
+void add_autoincrement(Connection& connection, const std::vector<TableSchema>& schemas);
 /// Puts back each statement that is still as `add_autoincrement` left it.
 void remove_autoincrements(Connection& connection);
 

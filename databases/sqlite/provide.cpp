@@ -62,7 +62,7 @@ Table provide_table(Connection& connection, Capture& capture, const TableDefinit
   }
   ours.purges = theirs.purges;
   ours.key_blocks = theirs.key_blocks && shape.keyed_by_rowid();
-  if (ours.key_blocks) add_autoincrement(connection, schema);
+  if (ours.key_blocks) add_autoincrement(connection, {schema});
   ours = capture.add(ours, true);
   connection.execute(fmt::format("{} SELECT {}, {} FROM {}", log_insert(ours.key_width),
                                  log_code(ours.id, Before::absent), shape.column_list(ours.key_width),
