@@ -54,14 +54,19 @@ std::string ChunkEncoder::compress(const Sections& plain) {
   return stored;
 }
 
-std::string ChunkEncoder::frame(ChunkKind kind, TableId table, const Sections& plain) {
-  const auto compressed = plain.bytes.size() < worth_compressing ? plain.bytes : compress(plain);
-  const auto& stored = compressed.size() < plain.bytes.size() ? compressed : plain.bytes;
-  return to_bytes(ChunkHeader{kind, table, plain.bytes.size(), stored.size()}) + stored;
+std::string ChunkEncoder::frame(ChunkKind kind, TableId table, Sections plain) {
+  const size_t plain_size = plain.bytes.size();
+  if (plain_size >= worth_compressing) {
+    if (auto compressed = compress(plain); compressed.size() < plain_size) plain.bytes.swap(compressed);
+  }
+  // Only one form is held by now, which matters for a row of many megabytes.
+  return to_bytes(ChunkHeader{kind, table, plain_size, plain.bytes.size()}) + plain.bytes;
 }
 
 std::string ChunkEncoder::encode(const ChangeChunk& chunk) {
   Sections plain;
+  // Growing by doubling would take twice the room for a row of many megabytes.
+  plain.bytes.reserve(chunk.changes.after.memory() + chunk.changes.before.memory() + shortest_block);
   ByteWriter out(plain.bytes);
   out.put(chunk.key_width);
   out.put(chunk.column_ids);
@@ -70,7 +75,7 @@ std::string ChunkEncoder::encode(const ChangeChunk& chunk) {
   plain.end_section();
   encode_columns(chunk.changes.after, plain);
   encode_columns(chunk.changes.before, plain);
-  return frame(ChunkKind::changes, chunk.table, plain);
+  return frame(ChunkKind::changes, chunk.table, std::move(plain));
 }
 
 std::string ChunkEncoder::encode(const TableDefinition& definition) {

@@ -54,7 +54,7 @@ class ChunkEncoder {
     void operator()(ZSTD_CCtx_s* context) const;
   };
   std::string compress(const Sections& plain);
-  std::string frame(ChunkKind kind, TableId table, const Sections& plain);
+  std::string frame(ChunkKind kind, TableId table, Sections plain);
 
   std::unique_ptr<ZSTD_CCtx_s, Free> context_;
 };

@@ -114,6 +114,7 @@ void Netting::add(const LogEntry& entry) {
 }
 
 void Netting::each(View& view, const std::function<void(const NetRows&)>& visit) {
+  std::string().swap(value_);  // It is as large as the largest row.
   Window window(view, visit);
   sorter_.each([&](Bytes key, Bytes entry) {
     if (const TableId id = table_of_key(key); last_table_->id != id) last_table_ = &tables_.at(id);
