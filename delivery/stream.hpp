@@ -92,11 +92,12 @@ struct Flight {
   Span span;
   MessageNumber number;
   Time sent;
-  bool lost = false;  ///< A receipt showed that a later message arrived, and this one did not.
-  Duration grace{0};  ///< For how long it may still be on its way, whatever arrives before it.
+  bool lost = false;     ///< A receipt showed that a later message arrived, and this one did not.
+  bool arrived = false;  ///< The latest receipt showed that the peer holds all of it.
+  Duration grace{0};     ///< For how long it may still be on its way, whatever arrives before it.
 
   static auto fields(auto& self) {
-    return std::tie(self.span, self.number, self.sent, self.lost, self.grace);
+    return std::tie(self.span, self.number, self.sent, self.lost, self.arrived, self.grace);
   }
 };
 

@@ -91,6 +91,7 @@ class WhereTest {
  public:
   WhereTest(const Shape& shape, const std::string& where) : source_{stand_in_for(shape)} {
     check_where(shape, where);
+    stage_.execute(fmt::format("PRAGMA encoding = '{}'", shape.schema.encoding));
     sqlite3_create_module(stage_.handle(), "packmule_rows", &module_of_rows, &source_);
     test_.emplace(stage_, fmt::format("SELECT CASE WHEN {} THEN 1 END FROM packmule_rows AS {}",
                                       enclose(where), quote(shape.table.name)));

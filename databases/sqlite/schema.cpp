@@ -119,9 +119,11 @@ Affinity affinity_of(std::string_view declared_type, bool strict) {
 
 TableSchema read_schema(Connection& connection, const std::string& table) {
   auto entry = connection.query(
-      "SELECT name, sql FROM main.sqlite_master WHERE type = 'table' AND name = ? COLLATE NOCASE", table);
+      "SELECT name, sql, encoding FROM main.sqlite_master, pragma_encoding WHERE type = 'table' AND name = ? "
+      "COLLATE NOCASE",
+      table);
   if (!entry.step()) throw Error(Remedy::person, fmt::format("there is no table {}", table));
-  TableSchema schema{.name = entry.text(0), .sql = entry.text(1)};
+  TableSchema schema{.name = entry.text(0), .sql = entry.text(1), .encoding = entry.text(2)};
   const auto lexemes = lex(schema.sql);
   const Lexemes options = CreateTable(lexemes).options;
   const auto has_option = [&](std::string_view word) { return find_outside(options, word) < options.size(); };

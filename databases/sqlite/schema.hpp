@@ -46,6 +46,7 @@ struct IndexText {
 struct TableSchema {
   std::string name;
   std::string sql;
+  std::string encoding;  ///< Of the database. Text sorts by its bytes in that.
   std::vector<ColumnSchema> columns;
   std::string rowid_alias;           ///< The INTEGER PRIMARY KEY, if there is one.
   std::string hidden_rowid;          ///< Else a name for the rowid, if there is one.

@@ -209,4 +209,16 @@ TEST_CASE("a restored database stops its site loudly and the other keeps its row
   CHECK(rows_at(pair, restored, "notes") == Lines{"1|'one'", "3|'three'"});
 }
 
+TEST_CASE("a WHERE orders text as its UTF-16 database does", "[commands]") {
+  const Office office;
+  office.init("hq",
+              "PRAGMA encoding = 'UTF-16le'; CREATE TABLE t (k TEXT PRIMARY KEY);"
+              "INSERT INTO t VALUES ('a'), ('c'), (char(256))");
+  office.must("hq", {"publish", "late", "--table", "t", "--where", "k > 'b'"});
+  office.add_child("hq", "north", "late");
+  office.rounds({"hq", "north"}, 1);
+  REQUIRE(office.database("hq").rows("SELECT k FROM t WHERE k > 'b'") == Lines{"'c'"});
+  CHECK(rows_at(office, "north", "t") == Lines{"'c'"});
+}
+
 }  // namespace packmule::test::commands
