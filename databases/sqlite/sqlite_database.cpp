@@ -98,6 +98,9 @@ class SqliteDatabase final : public Database {
   void capture(const std::vector<WantedTable>& tables) override {
     CaptureChange change(connection_, capture_);
     capture_.want(tables);
+    // An agent that is running reads the list of tables again only when the schema has changed.
+    connection_.execute("CREATE TABLE main.packmule_trial (x)");
+    connection_.execute("DROP TABLE main.packmule_trial");
     capture_.keep_verified();
     change.commit();
   }

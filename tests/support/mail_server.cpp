@@ -12,6 +12,35 @@ namespace {
 
 constexpr std::array schemes{"smtp", "smtps", "imap", "imaps", "pop3", "pop3s"};
 
+// Dovecot 2.4 reads none of these settings in the way that 2.3 writes them.
+constexpr const char* dovecot_2_3 = R"(ssl_cert = <{home}/cert.pem
+ssl_key = <{home}/key.pem
+mail_location = maildir:{home}/mail/%n
+passdb {{
+  driver = static
+  args = password={password}
+}}
+userdb {{
+  driver = static
+  args = uid={user} gid={group} home={home}/mail/%n
+}}
+)";
+
+constexpr const char* dovecot_2_4 = R"(dovecot_config_version = 2.4.0
+dovecot_storage_version = 2.4.0
+ssl_server_cert_file = {home}/cert.pem
+ssl_server_key_file = {home}/key.pem
+auth_allow_cleartext = yes
+mail_driver = maildir
+mail_home = {home}/mail/%{{user}}
+mail_path = {home}/mail/%{{user}}
+mail_uid = {user}
+mail_gid = {group}
+passdb static {{
+  password = {password}
+}}
+)";
+
 constexpr const char* dovecot_conf = R"(protocols = imap pop3
 listen = {host}
 base_dir = {home}/run
@@ -21,21 +50,10 @@ default_internal_user = {user}
 default_internal_group = {group}
 default_login_user = {user}
 first_valid_uid = 1
-ssl_cert = <{home}/cert.pem
-ssl_key = <{home}/key.pem
 auth_mechanisms = plain login
 auth_failure_delay = 0
 login_trusted_networks = 127.0.0.0/8
-mail_location = maildir:{home}/mail/%n
 mail_fsync = never
-passdb {{
-  driver = static
-  args = password={password}
-}}
-userdb {{
-  driver = static
-  args = uid={user} gid={group} home={home}/mail/%n
-}}
 service anvil {{
   chroot =
   unix_listener anvil-auth-penalty {{
@@ -59,9 +77,11 @@ std::string dovecot_settings(const fs::path& home) {
   const passwd* user = ::geteuid() == 0 ? ::getpwnam("nobody") : ::getpwuid(::geteuid());
   const group* its_group = user != nullptr ? ::getgrgid(user->pw_gid) : nullptr;
   if (its_group == nullptr) throw std::runtime_error("Dovecot needs a user and a group with names");
-  return fmt::format(fmt::runtime(dovecot_conf), fmt::arg("host", server_host),
-                     fmt::arg("home", home.native()), fmt::arg("user", user->pw_name),
-                     fmt::arg("group", its_group->gr_name), fmt::arg("password", Server::password));
+  const bool is_old = run({{"/usr/sbin/dovecot", "--version"}}).out.starts_with("2.3");
+  const auto settings = std::string(is_old ? dovecot_2_3 : dovecot_2_4) + dovecot_conf;
+  return fmt::format(fmt::runtime(settings), fmt::arg("host", server_host), fmt::arg("home", home.native()),
+                     fmt::arg("user", user->pw_name), fmt::arg("group", its_group->gr_name),
+                     fmt::arg("password", Server::password));
 }
 
 }  // namespace
