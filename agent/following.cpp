@@ -5,6 +5,7 @@
 #include <csignal>
 #include <future>
 #include <map>
+#include <utility>
 
 #include "agent/lanes/lane.hpp"
 

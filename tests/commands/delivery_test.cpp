@@ -3,6 +3,7 @@
 #include <csignal>
 #include <random>
 #include <thread>
+#include <utility>
 
 #include "tests/commands/observing.hpp"
 

@@ -16,10 +16,13 @@ using Images = std::map<std::string, std::string>;  // Packed rows, by packed ke
 // Each has the columns k, u, v and w, and its own ways for one row to push out another.
 const std::vector<std::string> tables = {
     "CREATE TABLE t (k INTEGER PRIMARY KEY, u UNIQUE, v, w)",
-    "CREATE TABLE t (k INTEGER PRIMARY KEY, u TEXT COLLATE NOCASE UNIQUE ON CONFLICT REPLACE, v REAL, w, UNIQUE (v, w))",
+    "CREATE TABLE t (k INTEGER PRIMARY KEY, u TEXT COLLATE NOCASE UNIQUE ON CONFLICT REPLACE, v REAL, w, "
+    "UNIQUE (v, w))",
     "CREATE TABLE t (k TEXT COLLATE NOCASE NOT NULL PRIMARY KEY, u, v, w NOT NULL DEFAULT 1 UNIQUE)",
-    "CREATE TABLE t (k, u, v, w, PRIMARY KEY (k, u)) WITHOUT ROWID; CREATE UNIQUE INDEX i ON t (v COLLATE NOCASE DESC)",
-    "CREATE TABLE t (k INTEGER PRIMARY KEY, u, v, w); CREATE UNIQUE INDEX i ON t (lower(u) || 'x') WHERE v > 1",
+    "CREATE TABLE t (k, u, v, w, PRIMARY KEY (k, u)) WITHOUT ROWID; CREATE UNIQUE INDEX i ON t (v COLLATE "
+    "NOCASE DESC)",
+    "CREATE TABLE t (k INTEGER PRIMARY KEY, u, v, w); CREATE UNIQUE INDEX i ON t (lower(u) || 'x') WHERE v > "
+    "1",
     "CREATE TABLE t (k INT PRIMARY KEY NOT NULL, u, v, w, g AS (lower(u) || coalesce(v, '')) UNIQUE)",
     "CREATE TABLE t (k ANY PRIMARY KEY, u ANY UNIQUE, v ANY, w ANY) STRICT",
 };
@@ -30,14 +33,19 @@ constexpr auto users_triggers = R"(
 
 std::string draw_statement(Dice& dice, bool has_integer_key) {
   const auto value = [&] { return dice.pick<std::string>({"1", "1.0", "2", "3", "'a'", "'A'", "NULL"}); };
-  const auto key = [&] { return has_integer_key || dice.chance(0.6) ? std::to_string(dice.below(5)) : dice.pick<std::string>({"'a'", "'A'", "1.0"}); };
+  const auto key = [&] {
+    return has_integer_key || dice.chance(0.6) ? std::to_string(dice.below(5))
+                                               : dice.pick<std::string>({"'a'", "'A'", "1.0"});
+  };
   const auto clause = dice.pick<std::string>({"", "OR REPLACE", "OR REPLACE", "OR IGNORE", "OR FAIL"});
   const auto row = [&] { return fmt::format("({})", join({key(), value(), value(), value()}, ", ")); };
   const auto some = [&] { return dice.chance(0.7) ? "k = " + key() : "v IS NOT " + value(); };
   const Lines parts = {row(), row(), value(), key(), some(), dice.pick<std::string>({"u", "v", "w"})};
   switch (dice.below(7)) {
     case 0: return fmt::format("INSERT {} INTO t (k, u, v, w) VALUES {}, {}", clause, parts[0], parts[1]);
-    case 1: return fmt::format("INSERT INTO t (k, u, v, w) VALUES {} ON CONFLICT DO UPDATE SET v = excluded.v", parts[0]);
+    case 1:
+      return fmt::format("INSERT INTO t (k, u, v, w) VALUES {} ON CONFLICT DO UPDATE SET v = excluded.v",
+                         parts[0]);
     case 2: return fmt::format("UPDATE {} t SET k = {} WHERE {}", clause, parts[3], parts[4]);
     case 3: return fmt::format("DELETE FROM t WHERE {}", parts[4]);
     case 4: return fmt::format("INSERT {} INTO t (k, u, v, w) VALUES {}", clause, parts[0]);

@@ -17,7 +17,9 @@ Value draw_value(Dice& dice, int style, size_t row, Rows& keeper) {
     case 2: return Value::real(dice.below(100'000) / 100.0);
     case 3: return Value::real(dice.pick<double>({0.1 + 0.2, -0.0, HUGE_VAL, -HUGE_VAL, 5e-324, 1e300, 2}));
     case 4: return Value::text(dice.pick<Bytes>({"north", "south", ""}));
-    case 5: return keeper.keep(Value::blob(std::string(static_cast<size_t>(dice.below(40)), static_cast<char>(dice.below(256)))));
+    case 5:
+      return keeper.keep(
+          Value::blob(std::string(static_cast<size_t>(dice.below(40)), static_cast<char>(dice.below(256)))));
     case 6: return Value::null();
     default: return {};
   }
@@ -31,7 +33,8 @@ ChangeChunk draw_chunk(Dice& dice) {
   for (size_t row = 0, count = dice.pick<size_t>({1, 15, 16, 17, 3000}); row < count; ++row) {
     const auto after = chunk.changes.add(static_cast<Action>(dice.below(7)));
     const auto before = has_old_values ? chunk.changes.before.add() : std::span<Value>();
-    for (size_t i = 0; i < after.size(); ++i) after[i] = draw_value(dice, i == 0 ? 0 : styles[i], row, chunk.changes.after);
+    for (size_t i = 0; i < after.size(); ++i)
+      after[i] = draw_value(dice, i == 0 ? 0 : styles[i], row, chunk.changes.after);
     for (Value& value : before) value = draw_value(dice, styles[0], row, chunk.changes.before);
   }
   return chunk;
@@ -55,7 +58,9 @@ TEST_CASE("every value comes out of a chunk with its type and its bits") {
   CHECK(got.column_ids == sent.column_ids);
   size_t differing = 0;
   for (size_t i = 0; i < sent.changes.size(); ++i) {
-    if (!same(got.changes[i].after, sent.changes[i].after) || !same(got.changes[i].before, sent.changes[i].before)) ++differing;
+    if (!same(got.changes[i].after, sent.changes[i].after) ||
+        !same(got.changes[i].before, sent.changes[i].before))
+      ++differing;
   }
   CHECK(differing == 0);
 }
@@ -67,7 +72,8 @@ TEST_CASE("a chunk that is cut or damaged is refused or read and never crashes")
   int refused = 0;
   for (int trial = 0; trial < 400; ++trial) {
     std::string bytes = encoder.encode(draw_chunk(dice));
-    bytes[static_cast<size_t>(dice.below(std::min<size_t>(bytes.size(), 80)))] = static_cast<char>(dice.below(128));
+    bytes[static_cast<size_t>(dice.below(std::min<size_t>(bytes.size(), 80)))] =
+        static_cast<char>(dice.below(128));
     if (dice.chance(0.3)) bytes.resize(bytes.size() / 2);
     try {
       ChangeChunk chunk;
@@ -86,7 +92,9 @@ struct TwoEnds {
   LinkKeys child = holder_of_ticket();
 
   LinkKeys holder_of_ticket() {
-    return {.ticket_secret = parent.ticket_secret, .seed = LinkKeys::make(dice).seed, .peer = parent.public_key()};
+    return {.ticket_secret = parent.ticket_secret,
+            .seed = LinkKeys::make(dice).seed,
+            .peer = parent.public_key()};
   }
   std::string seal_down(const LinkKeys& keys) {
     const Sealer sealer(keys, Way::down);
@@ -108,7 +116,8 @@ TEST_CASE_METHOD(TwoEnds, "a message with any one bit changed does not open") {
 
 TEST_CASE_METHOD(TwoEnds, "a copy of the ticket forges nothing and opens nothing after first contact") {
   const LinkKeys thief = holder_of_ticket();
-  CHECK_THROWS_WITH(Sealer(child, Way::up).open(seal_down({thief.ticket_secret, thief.seed})), says("forged"));
+  CHECK_THROWS_WITH(Sealer(child, Way::up).open(seal_down({thief.ticket_secret, thief.seed})),
+                    says("forged"));
   parent.peer = child.public_key();
   CHECK_THROWS_WITH(Sealer(thief, Way::up).open(seal_down(parent)), says("forged"));
 }
@@ -123,7 +132,8 @@ TEST_CASE_METHOD(TwoEnds, "every start of a message is taken for one that is sti
 
 TEST_CASE_METHOD(TwoEnds, "a ticket is good until it expires") {
   const Time end{std::chrono::days(20'000)};
-  const auto text = ticket_text(make_ticket({.id = {5}, .peer = SiteName("north"), .keys = parent, .ticket_expires = end}, SiteName("hq"), {}, {}));
+  const auto text = ticket_text(make_ticket(
+      {.id = {5}, .peer = SiteName("north"), .keys = parent, .ticket_expires = end}, SiteName("hq"), {}, {}));
   CHECK(read_ticket(text, end).child.text() == "north");
   CHECK(read_ticket(text, end).link.keys.seed != parent.seed);
   CHECK_THROWS_WITH(read_ticket(text, end + Duration(1)), says("expired at 2024-10-04T00:00:00Z"));

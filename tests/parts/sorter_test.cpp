@@ -19,7 +19,9 @@ TEST_CASE("records come out by key and then in order however often they spill") 
   Records added;
   for (int i = 0; i < 3000; ++i) {
     // Keys that differ only after their first 16 bytes, or only in length.
-    const std::string key = std::string(dice.pick<size_t>({0, 15, 16, 30}), '\0') + std::string(static_cast<size_t>(dice.below(3)), dice.pick<char>({0, 'a', '\xff'}));
+    const std::string key =
+        std::string(dice.pick<size_t>({0, 15, 16, 30}), '\0') +
+        std::string(static_cast<size_t>(dice.below(3)), dice.pick<char>({0, 'a', '\xff'}));
     added.emplace_back(key, std::to_string(i));
     sorter.add(key, added.back().second);
   }
