@@ -28,7 +28,7 @@ std::string Writer::sql_for(Verb verb, const std::vector<size_t>& columns) const
     return fmt::format("UPDATE {} {} SET {} WHERE {}", on_conflict_, target_,
                        list(columns.size() - first, ", ", assign), shape_.has_bound_key());
   }
-  const auto row = "(" + list(columns.size(), ", ", [](size_t) { return "?"; }) + ")";
+  auto row = "(" + list(columns.size(), ", ", [](size_t) { return "?"; }) + ")";
   return fmt::format("INSERT {} INTO {} ({}) VALUES {}", on_conflict_, target_,
                      list(columns.size(), ", ", [&](size_t i) { return shape_.column(columns[i]); }),
                      list(verb == Verb::insert_group ? group_size_ : 1, ", ", [&](size_t) { return row; }));

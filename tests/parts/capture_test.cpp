@@ -16,13 +16,13 @@ using Images = std::map<std::string, std::string>;  // Packed rows, by packed ke
 // Each has the columns k, u, v and w, and its own ways for one row to push out another.
 const std::vector<std::string> tables = {
     "CREATE TABLE t (k INTEGER PRIMARY KEY, u UNIQUE, v, w)",
-    "CREATE TABLE t (k INTEGER PRIMARY KEY, u TEXT COLLATE NOCASE UNIQUE ON CONFLICT REPLACE, v REAL, w, "
-    "UNIQUE (v, w))",
+    R"(CREATE TABLE t (k INTEGER PRIMARY KEY, u TEXT COLLATE NOCASE UNIQUE ON CONFLICT REPLACE, v REAL, w,
+                       UNIQUE (v, w)))",
     "CREATE TABLE t (k TEXT COLLATE NOCASE NOT NULL PRIMARY KEY, u, v, w NOT NULL DEFAULT 1 UNIQUE)",
-    "CREATE TABLE t (k, u, v, w, PRIMARY KEY (k, u)) WITHOUT ROWID; CREATE UNIQUE INDEX i ON t (v COLLATE "
-    "NOCASE DESC)",
-    "CREATE TABLE t (k INTEGER PRIMARY KEY, u, v, w); CREATE UNIQUE INDEX i ON t (lower(u) || 'x') WHERE v > "
-    "1",
+    R"(CREATE TABLE t (k, u, v, w, PRIMARY KEY (k, u)) WITHOUT ROWID;
+       CREATE UNIQUE INDEX i ON t (v COLLATE NOCASE DESC))",
+    R"(CREATE TABLE t (k INTEGER PRIMARY KEY, u, v, w);
+       CREATE UNIQUE INDEX i ON t (lower(u) || 'x') WHERE v > 1)",
     "CREATE TABLE t (k INT PRIMARY KEY NOT NULL, u, v, w, g AS (lower(u) || coalesce(v, '')) UNIQUE)",
     "CREATE TABLE t (k ANY PRIMARY KEY, u ANY UNIQUE, v ANY, w ANY) STRICT",
 };

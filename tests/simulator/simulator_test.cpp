@@ -12,7 +12,9 @@ Tally run_seeds(uint64_t first, uint64_t last) {
   Tally tally;
   for (uint64_t seed = first; seed <= last; ++seed) {
     INFO(fmt::format("To repeat it: make soak SEEDS={0}-{0}", seed));
-    CHECK(simulate(seed, tally) == "");
+    const std::string broken = simulate(seed, tally);
+    CAPTURE(broken);
+    CHECK(broken.empty());
   }
   return tally;
 }
