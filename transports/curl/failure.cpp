@@ -20,9 +20,11 @@ bool mentions(std::string_view text, std::initializer_list<std::string_view> wor
   return std::ranges::any_of(words, [&](auto word) { return folded.find(word) != std::string::npos; });
 }
 
+// Dovecot 2.4 gives a POP3 client that last cause in words alone.
 bool will_pass(std::string_view reply) {
   return number_of_reply(reply) / 100 == 4 ||
-         mentions(reply, {"[unavailable]", "[inuse]", "[limit]", "[in-use]", "[sys/temp]", "[login-delay]"});
+         mentions(reply, {"[unavailable]", "[inuse]", "[limit]", "[in-use]", "[sys/temp]", "[login-delay]",
+                          "maximum number of connections"});
 }
 
 std::string netrc_step(const Url& url, const CarrierSettings& settings) {
