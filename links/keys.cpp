@@ -33,8 +33,7 @@ void tend_keys(const Workplace& place) {
         {Remedy::person,
          fmt::format("{} took the key {}, which lies in another site's block", table.name, standing.highest),
          "New keys are in this site's blocks again. If the other site takes that key too, the link holds and "
-         "nothing "
-         "is lost.\nIf the application makes its keys unique itself, publish the table with: keys = "
+         "nothing is lost.\nIf the application makes its keys unique itself, publish the table with: keys = "
          "\"application\""});
   }
 }

@@ -33,8 +33,7 @@ std::string triggers_of(TableId table) { return fmt::format("packmule_{}_*", tab
 Error capture_lost(const Table& table, const std::string& cause) {
   return {Remedy::person, fmt::format("changes to {} are no longer captured: {}", table.name, cause),
           "Nothing is sent or applied while that is so. Undo a renaming; after any other change to the "
-          "table, see "
-          "docs/sqlite.md, \"Starting afresh\"."};
+          "table, see docs/sqlite.md, \"Starting afresh\"."};
 }
 
 }  // namespace
@@ -110,8 +109,7 @@ void Capture::verify(Table& table) {
   bool ours_are_newest = true;
   auto trigger = connection_.query(
       "SELECT name, sql, name GLOB ? FROM main.sqlite_master WHERE type = 'trigger' AND tbl_name = ? COLLATE "
-      "NOCASE "
-      "ORDER BY rowid",
+      "NOCASE ORDER BY rowid",
       triggers_of(table.id), table.name);
   while (trigger.step()) {
     if (trigger.integer(2) != 0) present.emplace(trigger.text(0), trigger.text(1));
@@ -130,8 +128,7 @@ void Capture::verify(Table& table) {
         fmt::format("the unique indexes of {} changed, and it was written to before the next pass",
                     table.name),
         "All goes on, and this is said once. But if a REPLACE pushed rows out through a new index in that "
-        "time, "
-        "other sites still have them: delete them there.");
+        "time, other sites still have them: delete them there.");
   }
 
   table.uncaptured.clear();

@@ -10,8 +10,7 @@ constexpr size_t longest_where = 100'000;
 
 constexpr std::string_view unsteady =
     "it depends on the clock, the time zone or chance, so rows would come and go with no change to send; "
-    "filter on "
-    "a column that the application updates";
+    "filter on a column that the application updates";
 
 [[noreturn]] void refuse(std::string_view cause) { throw Error(Remedy::person, std::string(cause)); }
 
