@@ -6,7 +6,8 @@ file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support})
 target_compile_definitions(test_support PUBLIC PACKMULE_PROGRAM="$<TARGET_FILE:packmule>"
                                                PACKMULE_SOURCE="${PROJECT_SOURCE_DIR}")
-target_link_libraries(test_support PUBLIC transports PkgConfig::sqlite nlohmann_json::nlohmann_json Threads::Threads)
+target_link_libraries(test_support PUBLIC transports PkgConfig::sqlite PkgConfig::postgres
+                                          nlohmann_json::nlohmann_json Threads::Threads)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM sources ${support})

@@ -4,11 +4,14 @@
 #include <grp.h>
 #include <pwd.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <fstream>
+#include <map>
 
 #include "model/error.hpp"
 #include "tests/support/scratch.hpp"
@@ -47,14 +50,32 @@ pid_t start(const Launch& launch, int out, int err) {
   if (user != nullptr) {
     if (::setgroups(0, nullptr) != 0 || ::setgid(user->pw_gid) != 0 || ::setuid(user->pw_uid) != 0)
       ::_exit(126);
-    if (words[0][0] == '/') ::fexecve(program, words.data(), environment.data());
   }
+  ::prctl(PR_SET_PDEATHSIG, launch.signal_if_orphaned);  // A change of user would clear it.
+  if (user != nullptr && words[0][0] == '/') ::fexecve(program, words.data(), environment.data());
   ::execvpe(words[0], words.data(), environment.data());
   ::_exit(127);
 }
 
 std::chrono::microseconds length_of(timeval time) {
   return std::chrono::seconds(time.tv_sec) + std::chrono::microseconds(time.tv_usec);
+}
+
+std::multimap<pid_t, pid_t> children_by_parent() {
+  std::multimap<pid_t, pid_t> children;
+  for (const auto& entry : fs::directory_iterator("/proc")) {
+    const pid_t id = std::atoi(entry.path().filename().c_str());
+    std::string status;  // ID (NAME) STATE PARENT ...
+    if (id == 0 || !std::getline(std::ifstream(entry.path() / "stat"), status)) continue;
+    children.emplace(std::atoi(status.substr(status.rfind(')') + 4).c_str()), id);
+  }
+  return children;
+}
+
+/// The servers give each connection a process group of its own, which ending theirs would miss.
+void kill_tree(pid_t id, const std::multimap<pid_t, pid_t>& children) {
+  ::kill(id, SIGKILL);
+  for (auto [at, end] = children.equal_range(id); at != end; ++at) kill_tree(at->second, children);
 }
 
 }  // namespace
@@ -92,6 +113,12 @@ bool Process::running() {
 
 void Process::signal(int number) {
   if (running()) ::kill(id_, number);
+}
+
+void Process::kill_with_descendants() {
+  if (!running()) return;
+  signal(SIGSTOP);  // So that it starts no child that we would not know of.
+  kill_tree(id_, children_by_parent());
 }
 
 Outcome Process::wait() {

@@ -15,6 +15,7 @@ struct Launch {
   std::filesystem::path folder;          ///< Where it stands, if not where we do.
   std::vector<std::string> environment;  ///< NAME=VALUE, beside ours.
   bool unprivileged = false;             ///< If we are root, it runs as `nobody`.
+  int signal_if_orphaned = 0;            ///< What it gets if the thread that started it ends first.
 };
 
 struct Outcome {
@@ -36,6 +37,7 @@ class Process {
   pid_t id() const { return id_; }
   bool running();
   void signal(int number);
+  void kill_with_descendants();
   Outcome wait();
 
  private:

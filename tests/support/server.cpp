@@ -1,33 +1,8 @@
 #include "tests/support/server.hpp"
 
 #include <algorithm>
-#include <csignal>
-#include <fstream>
-#include <map>
 
 namespace packmule::test {
-namespace fs = std::filesystem;
-namespace {
-
-std::multimap<pid_t, pid_t> children_by_parent() {
-  std::multimap<pid_t, pid_t> children;
-  for (const auto& entry : fs::directory_iterator("/proc")) {
-    const pid_t id = std::atoi(entry.path().filename().c_str());
-    std::string status;  // ID (NAME) STATE PARENT ...
-    if (id == 0 || !std::getline(std::ifstream(entry.path() / "stat"), status)) continue;
-    children.emplace(std::atoi(status.substr(status.rfind(')') + 4).c_str()), id);
-  }
-  return children;
-}
-
-/// The servers give each connection a process group of its own, which ending theirs would miss.
-void kill_with_descendants(pid_t id, const std::multimap<pid_t, pid_t>& children) {
-  ::kill(id, SIGKILL);
-  for (auto [at, end] = children.equal_range(id); at != end; ++at)
-    kill_with_descendants(at->second, children);
-}
-
-}  // namespace
 
 void await_condition(const std::string& what, const std::function<bool()>& condition) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(30);
@@ -57,10 +32,7 @@ void Server::start() {
 
 void Server::stop() {
   for (auto& program : programs_) {
-    if (program.process && program.process->running()) {
-      program.process->signal(SIGSTOP);  // So that it starts no child that we would not know of.
-      kill_with_descendants(program.process->id(), children_by_parent());
-    }
+    if (program.process) program.process->kill_with_descendants();
     program.process.reset();
   }
 }
