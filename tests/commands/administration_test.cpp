@@ -43,8 +43,8 @@ TEST_CASE("a wrong command line exits with 2 and names the slip", "[commands]") 
   }
 }
 
-TEST_CASE("status follows a link from loading to ok", "[commands]") {
-  const Office office;
+TEST_EACH_PAIR("status follows a link from loading to ok", "[commands]") {
+  const Office office(engines);
   office.init("hq", Pair::notes);
   office.must("hq", {"publish", "all", "--all"});
   office.add_child("hq", "north", "all");
@@ -85,8 +85,8 @@ TEST_CASE("link shows and changes a link's settings", "[commands]") {
   CHECK(pair.files("other").size() == 1);
 }
 
-TEST_CASE("inspect shows a message and leaves it in place", "[commands]") {
-  Pair pair;
+TEST_EACH_PAIR("inspect shows a message and leaves it in place", "[commands]") {
+  Pair pair(engines);
   pair.hq("INSERT INTO notes VALUES (2, 'two')");
   pair.must("hq", {"run"});
   const auto file = messages_for(pair, "north").at(0);
@@ -95,16 +95,16 @@ TEST_CASE("inspect shows a message and leaves it in place", "[commands]") {
   const auto sealed = pair.must("nowhere", {"inspect", file, "--json"}).out;
   CHECK(json_at(sealed, "$.direction") == "'down'");
   CHECK(json_at(sealed, "$.changes") == "missing");
-  check_outcome(pair.attempt("hq", {"inspect", "hq.db"}), 1, {"hq.db", "not a packmule message"});
+  check_outcome(pair.attempt("hq", {"inspect", "hq/site.toml"}), 1, {"site.toml", "not a packmule message"});
   CHECK(fs::exists(file));
 }
 
-TEST_CASE("uninstall leaves the schema as it was and saves the conflict log", "[commands]") {
-  const Office office;
+TEST_EACH_PAIR("uninstall leaves the schema as it was and saves the conflict log", "[commands]") {
+  const Office office(engines);
   Sql hq = office.database("hq");
-  hq(Pair::notes);
-  const Lines before = schema_at(office, "hq");
-  office.must("hq", {"init", "hq", "hq.db"});
+  hq(schema_for(engines.parent, Pair::notes));
+  Lines before = schema_at(office, "hq");
+  office.must("hq", {"init", "hq", office.address("hq")});
   office.must("hq", {"publish", "all", "--all"});
   office.add_child("hq", "north", "all");
   office.rounds({"hq", "north"}, 1);
@@ -115,20 +115,23 @@ TEST_CASE("uninstall leaves the schema as it was and saves the conflict log", "[
   // SQLite lets nobody drop sqlite_sequence. The child's table was created with AUTOINCREMENT, and keeps it.
   const auto sequence = "'sqlite_sequence'|'CREATE TABLE sqlite_sequence(name,seq)'";
   const auto created = "'notes'|'CREATE TABLE notes (id INTEGER PRIMARY KEY AUTOINCREMENT, body TEXT)'";
+  if (engines.parent == Engine::sqlite) before.emplace_back(sequence);
   for (const std::string site : {"hq", "north"}) {
     office.must(site, {"uninstall"});
-    CHECK(schema_at(office, site) == Lines{site == "hq" ? before.at(0) : created, sequence});
+    for (const auto& entry : schema_at(office, site)) CHECK_THAT(entry, !says("packmule"));
     CHECK(rows_at(office, site, "notes") == Lines{"1|'kept'"});
     check_outcome(office.attempt(site, {"run"}), 1, {"uninstalled"});
   }
+  CHECK(schema_at(office, "hq") == before);
+  if (engines == Engines{}) CHECK(schema_at(office, "north") == Lines{created, sequence});
   const auto saved = office.files("hq").front();
   REQUIRE(saved.extension() == ".json");
   CHECK(json_at(contents(saved), "$[0].lost.body") == "'precious'");
-  office.must("hq", {"init", "hq", "hq.db"});
+  office.must("hq", {"init", "hq", office.address("hq")});
 }
 
-TEST_CASE("uninstall warns only if a peer may lack changes", "[commands]") {
-  Pair pair;
+TEST_EACH_PAIR("uninstall warns only if a peer may lack changes", "[commands]") {
+  Pair pair(engines);
   CHECK(pair.must("hq", {"uninstall"}).err.empty());
   pair.north("INSERT INTO notes VALUES (2, 'two')");
   SECTION("that no pass has seen") {}

@@ -7,7 +7,7 @@ namespace {
 
 /// A parent that has written north.ticket, and has the first load waiting.
 struct Invited : Office {
-  Invited() {
+  explicit Invited(Engines engines = {}) : Office(engines) {
     init("hq", Pair::notes);
     must("hq", {"publish", "all", "--all"});
     must("hq", {"invite", "north", "--subscribe", "all", "--via", "drop", "--ticket", "north.ticket"});
@@ -17,7 +17,7 @@ struct Invited : Office {
 
   Outcome join_with(const std::string& site, const std::string& text) const {
     save(path("given.ticket"), text);
-    return attempt(site, {"join", "given.ticket", site + ".db"});
+    return attempt(site, {"join", "given.ticket", address(site)});
   }
 
   std::string ticket;
@@ -99,9 +99,9 @@ TEST_CASE("a ticket works once", "[commands]") {
   CHECK(!fs::exists(office.path("twin.db")));
 }
 
-TEST_CASE("a copy of a used ticket opens nothing new and its holder is told", "[commands]") {
-  const Invited office;
-  office.must("north", {"join", "north.ticket", "north.db"});
+TEST_EACH_PAIR("a copy of a used ticket opens nothing new and its holder is told", "[commands]") {
+  const Invited office(engines);
+  office.must("north", {"join", "north.ticket", office.address("north")});
   office.rounds({"north", "hq"}, 2);
   office.database("hq")("INSERT INTO notes VALUES (2, 'two')");
   office.must("hq", {"run"});
@@ -111,7 +111,7 @@ TEST_CASE("a copy of a used ticket opens nothing new and its holder is told", "[
   check_outcome(office.attempt("hq", {"run"}), 0, {"used ticket of north"});
   office.must("north", {"run"});
   check_outcome(office.attempt("twin", {"run"}), 1, {"a ticket works once"});
-  CHECK(rows_at(office, "twin", "sqlite_schema WHERE name = 'notes'").empty());
+  CHECK(tables_at(office, "twin").empty());
   CHECK(rows_at(office, "north", "notes") == Lines{"1|'one'", "2|'two'"});
   CHECK(link_status(office, "hq", "state") == "'ok'");
 }
@@ -166,16 +166,28 @@ TEST_CASE("a slip of the finger overwrites nothing", "[commands]") {
   office.database("full")(Pair::notes);
   save(office.path("letter.txt"), std::string(2000, 'x'));
   check_outcome(office.attempt("hq", {"init", "hq", "full.db"}), 1, {"a site already"});
-  check_outcome(office.attempt("second", {"init", "second", "hq.db"}), 1, {"belongs to the site hq"});
   check_outcome(office.attempt("second", {"init", "second", "typo.db"}), 1, {"no database"});
   check_outcome(office.attempt("second", {"init", "second", "letter.txt"}), 1, {"letter.txt"});
-  check_outcome(office.attempt("north", {"join", "north.ticket", "full.db"}), 1,
-                {"already has rows in notes"});
-  check_outcome(office.attempt("north", {"join", "north.ticket", "hq.db"}), 1, {"belongs to the site hq"});
   check_outcome(office.attempt("hq", {"invite", "b", "--subscribe", "all", "--ticket", "hq.db"}), 1,
                 {"not a ticket"});
-  for (const char* name : {"second", "typo.db", "north"}) CHECK(!fs::exists(office.path(name)));
+  for (const char* name : {"second", "typo.db"}) CHECK(!fs::exists(office.path(name)));
+  for (const char* site : {"hq", "full"}) CHECK(rows_at(office, site, "notes") == Lines{"1|'one'"});
+  office.must("hq", {"check"});
+}
+
+TEST_EACH_PAIR("a database that is taken or holds rows is refused and left as it was", "[commands]") {
+  const Invited office(engines);
+  office.database("full")(Pair::notes);
+  const Lines schema = schema_at(office, "full");
+  check_outcome(office.attempt("second", {"init", "second", office.address("hq")}), 1,
+                {"belongs to the site hq"});
+  check_outcome(office.attempt("north", {"join", "north.ticket", office.address("full")}), 1,
+                {"already has rows in notes"});
+  check_outcome(office.attempt("north", {"join", "north.ticket", office.address("hq")}), 1,
+                {"belongs to the site hq"});
+  for (const char* name : {"second", "north"}) CHECK(!fs::exists(office.path(name)));
   CHECK(contents(office.path("north.ticket")) == office.ticket);
+  CHECK(schema_at(office, "full") == schema);
   for (const char* site : {"hq", "full"}) CHECK(rows_at(office, site, "notes") == Lines{"1|'one'"});
   office.must("hq", {"check"});
 }
@@ -238,8 +250,8 @@ TEST_CASE("a wrong site file is named with its fault", "[commands]") {
   check_outcome(office.attempt("nowhere", {"run"}), 1, {"nowhere is not a site"});
 }
 
-TEST_CASE("a limit on the size of files is like a full disk, and loses nothing", "[commands]") {
-  Pair pair;
+TEST_EACH_PAIR("a limit on the size of files is like a full disk, and loses nothing", "[commands]") {
+  Pair pair(engines);
   pair.hq("INSERT INTO notes VALUES (2, 'two')");
   pair.must("hq", {"run"});
   // The limit would cut short a file of errors too, so they go through a pipe.

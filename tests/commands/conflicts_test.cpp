@@ -10,8 +10,8 @@ constexpr const char* people = R"(
 
 }  // namespace
 
-TEST_CASE("edits to different columns merge and the link then falls silent", "[commands]") {
-  Pair pair(people);
+TEST_EACH_PAIR("edits to different columns merge and the link then falls silent", "[commands]") {
+  Pair pair(engines, people);
   pair.north("INSERT INTO people VALUES (2, 'Bob', 'b')");
   pair.rounds({"north", "hq"}, 1);
   pair.hq("UPDATE people SET name = 'Robert' WHERE id = 2");
@@ -22,7 +22,7 @@ TEST_CASE("edits to different columns merge and the link then falls silent", "[c
   CHECK(json_at(pair.must("hq", {"conflicts", "--json"}).out, "$") == "'[]'");
 }
 
-TEST_CASE("the parent wins and the child's change is logged", "[commands]") {
+TEST_EACH_PAIR("the parent wins and the child's change is logged", "[commands]") {
   struct Clash {
     std::string at_parent, at_child, kind, old, lost, kept;
     Lines rows;
@@ -44,7 +44,7 @@ TEST_CASE("the parent wins and the child's change is logged", "[commands]") {
   const Clash& clash = clashes[GENERATE(0U, 1U, 2U, 3U)];
   const Words order = GENERATE(Words{"hq", "north"}, Words{"north", "hq"});
   CAPTURE(clash.kind, order);
-  Pair pair(people);
+  Pair pair(engines, people);
   pair.hq(clash.at_parent);
   pair.north(clash.at_child);
   pair.rounds(order);
@@ -62,8 +62,8 @@ TEST_CASE("the parent wins and the child's change is logged", "[commands]") {
   CHECK(link_status(pair, "hq", "conflicts") == "1");
 }
 
-TEST_CASE("both ends agree when the parent changes a value and changes it back", "[commands]") {
-  Pair pair(people);
+TEST_EACH_PAIR("both ends agree when the parent changes a value and changes it back", "[commands]") {
+  Pair pair(engines, people);
   for (const std::string name : {"'Other'", "'Ann'"}) {
     pair.hq("UPDATE people SET name = " + name);
     pair.must("hq", {"run"});
@@ -73,8 +73,8 @@ TEST_CASE("both ends agree when the parent changes a value and changes it back",
   pair.check_both("people", {"1|'Anna'|'a'"});
 }
 
-TEST_CASE("a broken constraint holds one link and says why until it is mended", "[commands]") {
-  Pair pair(people);
+TEST_EACH_PAIR("a broken constraint holds one link and says why until it is mended", "[commands]") {
+  Pair pair(engines, people);
   pair.add_child("hq", "south", "all");
   pair.rounds({"hq", "south"}, 1);
   pair.database("south")("INSERT INTO people VALUES (2, 'Sue', 'same')");
@@ -83,7 +83,8 @@ TEST_CASE("a broken constraint holds one link and says why until it is mended", 
   pair.must("north", {"run"});
   pair.hq("CREATE UNIQUE INDEX one_name ON people (name); INSERT INTO people VALUES (5, 'Nora', 'h')");
 
-  check_outcome(pair.attempt("hq", {"run"}), 1, {"north is held", "UNIQUE", "people.name", "Nothing from"});
+  const auto cause = broken_unique(pair, "hq", "people.name", "one_name");
+  check_outcome(pair.attempt("hq", {"run"}), 1, {"north is held", cause, "Nothing from"});
   pair.must("south", {"run"});
   pair.attempt("north", {"run"});
   const Lines without_north = {"1|'Ann'|'a'", "2|'Sue'|'same'", "5|'Nora'|'h'"};
@@ -93,7 +94,7 @@ TEST_CASE("a broken constraint holds one link and says why until it is mended", 
   for (const char* site : {"hq", "north"}) {
     CHECK(pair.attempt(site, {"status"}).code == 1);
     CHECK(link_status(pair, site, "state") == "'held'");
-    CHECK_THAT(link_status(pair, site, "error"), says("UNIQUE"));
+    CHECK_THAT(link_status(pair, site, "error"), says(cause));
   }
 
   SECTION("at the parent") { pair.hq("UPDATE people SET name = 'Norah' WHERE id = 5"); }
@@ -107,12 +108,12 @@ TEST_CASE("a broken constraint holds one link and says why until it is mended", 
   for (const char* site : {"hq", "north"}) CHECK(link_status(pair, site, "state") == "'ok'");
 }
 
-TEST_CASE("two rows with one unique value are both kept somewhere", "[commands]") {
-  Pair pair(people);
+TEST_EACH_PAIR("two rows with one unique value are both kept somewhere", "[commands]") {
+  Pair pair(engines, people);
   pair.hq("INSERT INTO people VALUES (2, 'Parent', 'same')");
   pair.north("INSERT INTO people VALUES (3, 'Child', 'same')");
   pair.must("north", {"run"});
-  check_outcome(pair.attempt("hq", {"run"}), 1, {"north is held", "people.email"});
+  check_outcome(pair.attempt("hq", {"run"}), 1, {"north is held", broken_unique(pair, "hq", "people.email")});
   pair.attempt("north", {"run"});
   CHECK_THAT(pair.must("north", {"conflicts"}).out, says("displaced") && says("'Child'"));
 
@@ -121,8 +122,10 @@ TEST_CASE("two rows with one unique value are both kept somewhere", "[commands]"
   pair.check_both("people", {"1|'Ann'|'a'", "2|'Parent'|'other'", "3|'Child'|'same'"});
 }
 
-TEST_CASE("a row that refers to nothing holds its link until the other row is there", "[commands]") {
-  Pair pair(std::string(people) + "; CREATE TABLE pets (id INTEGER PRIMARY KEY, owner REFERENCES people)");
+TEST_EACH_PAIR("a row that refers to nothing holds its link until the other row is there", "[commands]") {
+  Pair pair(engines, std::string(people) +
+                         "; CREATE TABLE pets (id INTEGER PRIMARY KEY, owner INT REFERENCES people)");
+  obey_foreign_keys(pair.north, false);
   pair.north("INSERT INTO pets VALUES (1, 9)");
   pair.must("north", {"run"});
   check_outcome(pair.attempt("hq", {"run"}), 1, {"north is held", "pets", "people"});

@@ -5,6 +5,7 @@
 #include <thread>
 #include <utility>
 
+#include "model/text.hpp"
 #include "tests/commands/observing.hpp"
 
 namespace packmule::test::commands {
@@ -14,34 +15,47 @@ using Clock = std::chrono::steady_clock;
 
 const Words small_messages = {"--via", "drop", "--max-message-size", "1kB"};
 
+std::string noise(std::mt19937& random, size_t size) {
+  std::string bytes(size, 0);
+  for (char& byte : bytes) byte = static_cast<char>(random());
+  return bytes;
+}
+
 void add_bulky_notes(Sql& database) {
-  database(with_series(2, 101) + "INSERT INTO notes SELECT n, hex(randomblob(60)) FROM series");
+  std::mt19937 random;
+  Words rows;
+  for (int id = 2; id <= 101; ++id)
+    rows.push_back("(" + std::to_string(id) + ", '" + hex(noise(random, 60)) + "')");
+  database("INSERT INTO notes VALUES " + join(rows, ", "));
 }
 
 /// Accounts of 100 each. Every transfer adds to a journal, so one that is lost or repeated shows.
 class Bank : public Pair {
  public:
-  Bank(const std::string& journal_mode, unsigned seed)
-      : Pair("PRAGMA journal_mode = " + journal_mode + R"(;
+  Bank(Engines engines, const std::string& journal_mode, unsigned seed)
+      : Pair(engines,
+             R"(
                CREATE TABLE accounts (id INTEGER PRIMARY KEY, balance INTEGER, memo BLOB);
                CREATE TABLE journal (id INTEGER PRIMARY KEY);)" +
                  with_series(0, 59) + "INSERT INTO accounts SELECT n, 100, NULL FROM series",
              small_messages),
         random_(seed) {
-    north("PRAGMA journal_mode = " + journal_mode);
-    hq("PRAGMA synchronous = OFF");
-    north("PRAGMA synchronous = OFF");
+    for (Sql* site : {&hq, &north}) {
+      if (site->engine() == Engine::sqlite)
+        (*site)("PRAGMA synchronous = OFF; PRAGMA journal_mode = " + journal_mode);
+    }
   }
 
   /// The parent moves money among the first forty accounts, and the child among the rest.
   void transfer(const std::string& site) {
     const bool at_parent = site == "hq";
     const auto move = [&](const std::string& amount) {
-      return "UPDATE accounts SET memo = randomblob(200), balance = balance + " + amount +
+      return "UPDATE accounts SET memo = " + blob_literal(engine(site), noise(random_, 200)) +
+             ", balance = balance + " + amount +
              " WHERE id = " + std::to_string(at_parent ? below(40) : 40 + below(20)) + ";";
     };
     const auto amount = std::to_string(1 + below(50));
-    std::string sql = "BEGIN IMMEDIATE;" + move(amount);
+    std::string sql = either(site, "BEGIN IMMEDIATE;", "BEGIN;") + move(amount);
     sql += move("-" + amount);
     (at_parent ? hq
                : north)(sql + "INSERT INTO journal VALUES (" + std::to_string(++transfers) + "); COMMIT");
@@ -128,11 +142,12 @@ void shout_and_litter(const Office& office, const fs::path& stick) {
 
 }  // namespace
 
-TEST_CASE("transfers add up while messages are harmed and agents are killed", "[commands]") {
-  const std::string journal_mode = GENERATE("WAL", "DELETE");
+TEST_EACH_PAIR("transfers add up while messages are harmed and agents are killed", "[commands]") {
+  const std::string journal_mode =
+      GENERATE_COPY(take(engines == Engines{} ? 2 : 1, values({"WAL", "DELETE"})));
   const unsigned seed = std::random_device()();
   CAPTURE(journal_mode, seed);
-  Bank bank(journal_mode, seed);
+  Bank bank(engines, journal_mode, seed);
   const auto has_suffered = [&] { return bank.kills >= 15 && std::ranges::min(bank.faults) >= 3; };
   for (int round = 0; round < 40 || (round < 400 && !has_suffered()); ++round) {
     for (const std::string site : {"hq", "north"}) {
@@ -157,8 +172,8 @@ TEST_CASE("transfers add up while messages are harmed and agents are killed", "[
   }
 }
 
-TEST_CASE("a batch in many messages is applied whole and only the missing one is resent", "[commands]") {
-  Pair pair(Pair::notes, small_messages);
+TEST_EACH_PAIR("a batch in many messages is applied whole and only the missing one is resent", "[commands]") {
+  Pair pair(engines, Pair::notes, small_messages);
   add_bulky_notes(pair.hq);
   pair.must("hq", {"run"});
   const auto messages = messages_for(pair, "north");
@@ -175,8 +190,8 @@ TEST_CASE("a batch in many messages is applied whole and only the missing one is
   CHECK(rows_at(pair, "north", "notes") == rows_at(pair, "hq", "notes"));
 }
 
-TEST_CASE("a lost last message is found without help or sent at once by resend", "[commands]") {
-  Pair pair;
+TEST_EACH_PAIR("a lost last message is found without help or sent at once by resend", "[commands]") {
+  Pair pair(engines);
   pair.hq("INSERT INTO notes VALUES (2, 'two')");
   pair.must("hq", {"run"});
   fs::remove(messages_for(pair, "north").at(0));
@@ -188,8 +203,8 @@ TEST_CASE("a lost last message is found without help or sent at once by resend",
   pair.check_both("notes", {"1|'one'", "2|'two'"});
 }
 
-TEST_CASE("a message that comes again does not undo what came after it", "[commands]") {
-  Pair pair;
+TEST_EACH_PAIR("a message that comes again does not undo what came after it", "[commands]") {
+  Pair pair(engines);
   pair.hq("INSERT INTO notes VALUES (2, 'two')");
   pair.must("hq", {"run"});
   const auto file = messages_for(pair, "north").at(0);
@@ -220,8 +235,8 @@ TEST_CASE("a message that is still being copied is left alone until it is whole"
   CHECK(!fs::exists(file));
 }
 
-TEST_CASE("after a stick is lost one round trip levels both ends and confirms", "[commands]") {
-  Pair pair;
+TEST_EACH_PAIR("after a stick is lost one round trip levels both ends and confirms", "[commands]") {
+  Pair pair(engines);
   for (const char* stick : {"lost", "next"}) fs::create_directory(pair.path(stick));
   pair.hq("INSERT INTO notes VALUES (2, 'two')");
   pair.north("INSERT INTO notes VALUES (3, 'three')");

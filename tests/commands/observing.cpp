@@ -34,7 +34,20 @@ Lines rows_at(const Office& office, const std::string& site, const std::string& 
 }
 
 Lines schema_at(const Office& office, const std::string& site) {
-  return office.database(site).rows("SELECT name, sql FROM sqlite_schema ORDER BY name");
+  Sql database = office.database(site);
+  return definitions(database);
+}
+
+Lines tables_at(const Office& office, const std::string& site) {
+  Sql database = office.database(site);
+  return table_names(database);
+}
+
+std::string broken_unique(const Office& office, const std::string& site, std::string column,
+                          const std::string& index) {
+  if (office.engine(site) == Engine::sqlite) return "UNIQUE constraint failed: " + column;
+  std::ranges::replace(column, '.', '_');
+  return "unique constraint \"" + (index.empty() ? column + "_key" : index);
 }
 
 std::vector<fs::path> messages_for(const Office& office, const std::string& site, const fs::path& folder) {
@@ -61,7 +74,7 @@ void check_idle(const Office& office, const Words& sites) {
   }
 }
 
-Pair::Pair(const std::string& sql, const Words& link_options) {
+Pair::Pair(Engines engines, const std::string& sql, const Words& link_options) : Office(engines) {
   init("hq", sql);
   must("hq", {"publish", "all", "--all"});
   add_child("hq", "north", "all", link_options);

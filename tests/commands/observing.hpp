@@ -1,7 +1,8 @@
 // What a user can see from outside, for the tests that go through the real program.
 #pragma once
 
-#include "tests/catch.hpp"
+#include "tests/commands/each_pair.hpp"
+#include "tests/support/dialect.hpp"
 #include "tests/support/office.hpp"
 
 namespace packmule::test::commands {
@@ -14,8 +15,14 @@ std::string link_status(const Office& office, const std::string& site, const std
 
 /// The rows of a table, which may have a WHERE after it, sorted as text.
 Lines rows_at(const Office& office, const std::string& site, const std::string& table);
-/// The SQL of all that is in the schema, packmule's own objects included.
+/// All that is in the schema, packmule's own objects included.
 Lines schema_at(const Office& office, const std::string& site);
+/// The names of the application's tables.
+Lines tables_at(const Office& office, const std::string& site);
+/// How a site's engine names a unique `table.column` that was broken. `index` is its name, if it was given
+/// one.
+std::string broken_unique(const Office& office, const std::string& site, std::string column,
+                          const std::string& index = {});
 
 /// The message files that wait for a site.
 std::vector<fs::path> messages_for(const Office& office, const std::string& site,
@@ -28,7 +35,11 @@ void check_idle(const Office& office, const Words& sites);
 
 /// The site hq, which publishes all that `sql` makes as `all`, and its child north, loaded and confirmed.
 struct Pair : Office {
-  explicit Pair(const std::string& sql = notes, const Words& link_options = {"--via", "drop"});
+  explicit Pair(Engines engines, const std::string& sql = notes,
+                const Words& link_options = {"--via", "drop"});
+  /// SQLite at both ends.
+  explicit Pair(const std::string& sql = notes, const Words& link_options = {"--via", "drop"})
+      : Pair(Engines{}, sql, link_options) {}
 
   void settle() const { rounds({"hq", "north"}); }
   /// Checks that both ends hold these rows.

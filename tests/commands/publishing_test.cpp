@@ -5,7 +5,7 @@ namespace packmule::test::commands {
 namespace {
 
 struct Shop : Office {
-  Shop() {
+  explicit Shop(Engines engines = {}) : Office(engines) {
     init("hq", R"(
       CREATE TABLE orders (id INTEGER PRIMARY KEY, region TEXT NOT NULL, note TEXT);
       CREATE TABLE stock (id INTEGER PRIMARY KEY, count INTEGER);
@@ -27,8 +27,8 @@ struct Shop : Office {
 
 }  // namespace
 
-TEST_CASE("all faults of a definition are listed at once and nothing changes", "[commands]") {
-  const Shop shop;
+TEST_EACH_PAIR("all faults of a definition are listed at once and nothing changes", "[commands]") {
+  const Shop shop(engines);
   save(shop.path("sales.toml"), R"(
     [tables.orders]
     where = "regoin = 'north'"
@@ -92,16 +92,16 @@ TEST_CASE("a rule that this version lacks is refused and not ignored", "[command
   shop.check_nothing_is_published();
 }
 
-TEST_CASE("a dry run counts the rows and changes nothing", "[commands]") {
-  const Shop shop;
+TEST_EACH_PAIR("a dry run counts the rows and changes nothing", "[commands]") {
+  const Shop shop(engines);
   const auto dry =
       shop.must("hq", {"publish", "sales", "--table", "ORDERS", "--where", "id > 1", "--dry-run"});
   CHECK_THAT(dry.out, says("orders  2 rows"));
   shop.check_nothing_is_published();
 }
 
-TEST_CASE("a required column may be left out only where children cannot write", "[commands]") {
-  const Shop shop;
+TEST_EACH_PAIR("a required column may be left out only where children cannot write", "[commands]") {
+  const Shop shop(engines);
   Words publish = {"publish", "sales", "--table", "orders", "--columns", "id, note"};
   check_outcome(shop.attempt("hq", publish), 1, {"leaves out region"});
   publish.insert(publish.end(), {"--direction", "down", "--subscribe-by", "region"});
@@ -113,22 +113,21 @@ TEST_CASE("a required column may be left out only where children cannot write", 
   CHECK(rows_at(shop, "north", "orders") == Lines{"1|'a'", "3|NULL"});
 }
 
-TEST_CASE("publishing all passes over what is excluded or has no key", "[commands]") {
-  const Shop shop;
+TEST_EACH_PAIR("publishing all passes over what is excluded or has no key", "[commands]") {
+  const Shop shop(engines);
   CHECK_THAT(shop.must("hq", {"publish", "sales", "--all", "--exclude", "stock"}).out,
              says("Passed over keyless: it has no primary key"));
   shop.add_child("hq", "north", "sales");
   shop.rounds({"hq", "north"}, 1);
-  CHECK(shop.database("north").rows("SELECT name FROM sqlite_schema WHERE name NOT LIKE '%packmule%' AND "
-                                    "name NOT LIKE 'sqlite%'") == Lines{"'orders'"});
+  CHECK(tables_at(shop, "north") == Lines{"'orders'"});
 }
 
-TEST_CASE("a row stays while any of a child's subscriptions covers it", "[commands]") {
-  const Shop shop;
+TEST_EACH_PAIR("a row stays while any of a child's subscriptions covers it", "[commands]") {
+  const Shop shop(engines);
   shop.must("hq", {"publish", "sales", "--table", "orders", "--subscribe-by", "region"});
   shop.add_child("hq", "north", "sales=north", {"--via", "drop", "--subscribe", "sales=east"});
   shop.rounds({"hq", "north"}, 1);
-  shop.database("hq")("UPDATE orders SET region = iif(id = 3, 'west', 'east')");
+  shop.database("hq")("UPDATE orders SET region = CASE id WHEN 3 THEN 'west' ELSE 'east' END");
   shop.rounds({"hq", "north"}, 1);
   CHECK(rows_at(shop, "north", "orders") == Lines{"1|'east'|'a'", "2|'east'|'b'"});
 }

@@ -6,7 +6,7 @@ namespace {
 
 /// Forty customers among four reps. Ann works for rep 1 and Bob for rep 2, and neither sees Brazil.
 struct MusicStore : Office {
-  MusicStore() {
+  explicit MusicStore(Engines engines) : Office(engines) {
     init("hq", R"(
       CREATE TABLE reps (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
       CREATE TABLE customers (id INTEGER PRIMARY KEY, email TEXT NOT NULL UNIQUE, country TEXT,
@@ -15,7 +15,8 @@ struct MusicStore : Office {
       INSERT INTO reps VALUES (1, 'Annabel'), (2, 'Robert'), (3, 'Cecilia'), (4, 'Dmitri');)" +
                    with_series(1, 40) + R"(
       INSERT INTO customers
-      SELECT n, 'listener' || n || '@example.org', iif(n % 5, 'Norway', 'Brazil'), (n - 1) % 4 + 1 FROM series;
+      SELECT n, 'listener' || n || '@example.org', CASE n % 5 WHEN 0 THEN 'Brazil' ELSE 'Norway' END,
+             (n - 1) % 4 + 1 FROM series;
       INSERT INTO invoices SELECT 1000 + id, id, id * 0.99 FROM customers)");
     publish("hq", "sales", R"(
       [tables.reps]
@@ -49,8 +50,8 @@ struct MusicStore : Office {
 
 }  // namespace
 
-TEST_CASE("each child holds exactly its rows after edits at both ends", "[commands]") {
-  const MusicStore store;
+TEST_EACH_PAIR("each child holds exactly its rows after edits at both ends", "[commands]") {
+  const MusicStore store(engines);
   store.settle_and_check_shares();
   CHECK(store.customers_of("ann") == Lines{"1", "9", "13", "17", "21", "29", "33", "37"});
 
@@ -76,8 +77,8 @@ TEST_CASE("each child holds exactly its rows after edits at both ends", "[comman
   check_idle(store, store.sites);
 }
 
-TEST_CASE("no message holds readable data", "[commands]") {
-  const MusicStore store;
+TEST_EACH_PAIR("no message holds readable data", "[commands]") {
+  const MusicStore store(engines);
   store.must("hq", {"run"});
   REQUIRE(store.files().size() == 2);
   for (const auto& file : store.files()) {
@@ -90,8 +91,8 @@ TEST_CASE("no message holds readable data", "[commands]") {
   CHECK_THAT(store.must("ann", {"inspect", bobs}).out, says("sealed") && !says("listener"));
 }
 
-TEST_CASE("a deleted row goes from its owner and no other child hears of it", "[commands]") {
-  const MusicStore store;
+TEST_EACH_PAIR("a deleted row goes from its owner and no other child hears of it", "[commands]") {
+  const MusicStore store(engines);
   store.rounds(store.sites, 2);
   store.database("hq")(R"(
     DELETE FROM invoices WHERE customer = 2;
@@ -110,12 +111,12 @@ TEST_CASE("a deleted row goes from its owner and no other child hears of it", "[
   CHECK(store.customers_of("bob").front() == "6");
 }
 
-TEST_CASE("a child's change outside its subscription is refused and logged", "[commands]") {
+TEST_EACH_PAIR("a child's change outside its subscription is refused and logged", "[commands]") {
   const std::string change = GENERATE("INSERT INTO customers VALUES (101, 'x@example.org', 'Peru', 2)",
                                       "INSERT INTO customers VALUES (101, 'x@example.org', 'Brazil', 1)",
                                       "UPDATE customers SET rep = 2 WHERE id = 1");
   INFO(change);
-  const MusicStore store;
+  const MusicStore store(engines);
   store.rounds(store.sites, 1);
   const Lines before = rows_at(store, "hq", "customers");
   store.database("ann")(change);
@@ -127,8 +128,8 @@ TEST_CASE("a child's change outside its subscription is refused and logged", "[c
   CHECK(json_at(log, "$[0].link") == "'ann'");
 }
 
-TEST_CASE("a child cannot take another's row by inserting its key", "[commands]") {
-  const MusicStore store;
+TEST_EACH_PAIR("a child cannot take another's row by inserting its key", "[commands]") {
+  const MusicStore store(engines);
   store.rounds(store.sites, 1);
   const Lines before = rows_at(store, "hq", "customers");
   store.database("ann")("INSERT INTO customers VALUES (2, 'mine@example.org', 'Peru', 1)");
@@ -137,8 +138,8 @@ TEST_CASE("a child cannot take another's row by inserting its key", "[commands]"
   CHECK_THAT(store.must("hq", {"conflicts"}).out, says("mine@example.org"));
 }
 
-TEST_CASE("an edit to a customer who has changed rep meanwhile still counts", "[commands]") {
-  const MusicStore store;
+TEST_EACH_PAIR("an edit to a customer who has changed rep meanwhile still counts", "[commands]") {
+  const MusicStore store(engines);
   store.rounds(store.sites, 1);
   store.database("ann")("UPDATE customers SET email = 'late@example.org' WHERE id = 1");
   store.database("hq")("UPDATE customers SET rep = 2 WHERE id = 1");
@@ -146,17 +147,17 @@ TEST_CASE("an edit to a customer who has changed rep meanwhile still counts", "[
   CHECK(rows_at(store, "bob", "customers WHERE id = 1") == Lines{"1|'late@example.org'|'Norway'|2"});
 }
 
-TEST_CASE("a child gets a foreign key only where the rows referred to are sure to come", "[commands]") {
-  const MusicStore store;
+TEST_EACH_PAIR("a child gets a foreign key only where the rows referred to are sure to come", "[commands]") {
+  const MusicStore store(engines);
   store.rounds(store.sites, 1);
   Sql ann = store.database("ann");
-  CHECK(ann.rows("SELECT \"table\" FROM pragma_foreign_key_list('customers')") == Lines{"'reps'"});
-  CHECK(ann.rows("SELECT \"table\" FROM pragma_foreign_key_list('invoices')").empty());
-  CHECK(ann.rows("PRAGMA foreign_key_check").empty());
+  CHECK(tables_referred_to(ann, "customers") == Lines{"'reps'"});
+  CHECK(tables_referred_to(ann, "invoices").empty());
+  CHECK(ann.rows("SELECT id FROM customers WHERE rep NOT IN (SELECT id FROM reps)").empty());
 }
 
-TEST_CASE("columns that are left out never reach a child and survive its edits", "[commands]") {
-  const Office office;
+TEST_EACH_PAIR("columns that are left out never reach a child and survive its edits", "[commands]") {
+  const Office office(engines);
   office.init("hq", R"(
     CREATE TABLE staff (id INTEGER PRIMARY KEY, name TEXT, salary INTEGER NOT NULL DEFAULT 7);
     CREATE INDEX by_salary ON staff (salary);
@@ -194,8 +195,8 @@ TEST_CASE("a column that is left out is told from keywords and strings", "[comma
   CHECK(north.number("SELECT count(*) FROM sqlite_master WHERE name = 't' AND sql LIKE '%CAST%'") == 1);
 }
 
-TEST_CASE("a child's write to a down table is logged and put back", "[commands]") {
-  const MusicStore store;
+TEST_EACH_PAIR("a child's write to a down table is logged and put back", "[commands]") {
+  const MusicStore store(engines);
   store.rounds(store.sites, 1);
   store.database("ann")("UPDATE reps SET name = 'Boss' WHERE id = 1; DELETE FROM reps WHERE id = 4");
   store.settle_and_check_shares();
@@ -203,9 +204,10 @@ TEST_CASE("a child's write to a down table is logged and put back", "[commands]"
   CHECK_THAT(store.must("hq", {"conflicts"}).out, says("Boss"));
 }
 
-TEST_CASE("an up table gathers the children's rows and sends none down", "[commands]") {
-  const Office office;
-  office.init("hq", "CREATE TABLE readings (id TEXT PRIMARY KEY, v); INSERT INTO readings VALUES ('h', 0)");
+TEST_EACH_PAIR("an up table gathers the children's rows and sends none down", "[commands]") {
+  const Office office(engines);
+  office.init("hq",
+              "CREATE TABLE readings (id TEXT PRIMARY KEY, v INT); INSERT INTO readings VALUES ('h', 0)");
   office.must("hq", {"publish", "meters", "--table", "readings", "--direction", "up"});
   for (const std::string child : {"a", "b"}) {
     office.add_child("hq", child, "meters");
@@ -219,9 +221,9 @@ TEST_CASE("an up table gathers the children's rows and sends none down", "[comma
   CHECK(rows_at(office, "a", "readings") == Lines{"'a'|2"});
 }
 
-TEST_CASE("a row that is purged before any pass still reaches a parent that keeps all", "[commands]") {
-  const Office office;
-  office.init("hq", "CREATE TABLE readings (id TEXT PRIMARY KEY, value)");
+TEST_EACH_PAIR("a row that is purged before any pass still reaches a parent that keeps all", "[commands]") {
+  const Office office(engines);
+  office.init("hq", "CREATE TABLE readings (id TEXT PRIMARY KEY, value INT)");
   office.must("hq", {"publish", "all", "--all", "--direction", "up", "--no-deletes"});
   office.add_child("hq", "north", "all");
   office.rounds({"hq", "north"}, 1);

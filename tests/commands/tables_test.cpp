@@ -5,26 +5,17 @@ namespace packmule::test::commands {
 namespace {
 
 constexpr const char* albums = R"(
-  CREATE TABLE albums (id INTEGER PRIMARY KEY, title UNIQUE);
-  CREATE TABLE tracks (id INTEGER PRIMARY KEY, album REFERENCES albums ON DELETE CASCADE);
+  CREATE TABLE albums (id INTEGER PRIMARY KEY, title TEXT UNIQUE);
+  CREATE TABLE tracks (id INTEGER PRIMARY KEY, album INT REFERENCES albums ON DELETE CASCADE);
   INSERT INTO albums VALUES (1, 'a'), (2, 'b');
   INSERT INTO tracks VALUES (1, 1), (2, 2))";
 
-}  // namespace
-
-TEST_CASE("every kind of table is loaded and then changes both ways", "[commands]") {
-  const std::string columns = GENERATE(
-      "(k INTEGER PRIMARY KEY, v)", "(k INTEGER PRIMARY KEY AUTOINCREMENT, v)",
-      "(k INTEGER PRIMARY KEY DESC, v)", "(k TEXT PRIMARY KEY, v)", "(v, k PRIMARY KEY) WITHOUT ROWID",
-      "(k INT PRIMARY KEY, v ANY) STRICT", "(v, k, j DEFAULT 'j', PRIMARY KEY (j, k DESC))",
-      "(k REAL NOT NULL UNIQUE, v)", "(k INTEGER PRIMARY KEY, v UNIQUE ON CONFLICT REPLACE)",
-      "(k INTEGER PRIMARY KEY, a AS (v || k), v, b AS (upper(v)) STORED UNIQUE)",
-      "(k TEXT COLLATE NOCASE PRIMARY KEY, v TEXT COLLATE NOCASE) STRICT, WITHOUT ROWID",
-      "(k TEXT PRIMARY KEY, v, rowid DEFAULT 1, oid, [select], \"a\"\"b\", 'x{}y', [größe ?1], new, old)");
+/// `columns` has a key `k` and a value `v`.
+void check_changes_both_ways(Engines engines, const std::string& columns) {
   INFO(columns);
   const std::string table = R"("the ""odd"" {table}'s name")";
-  Pair pair("CREATE TABLE " + table + columns + "; INSERT INTO " + table +
-            " (k, v) VALUES (1, 'a'), (2, 'b'), (3, 'c'), (4, 'd'), (5, 'e'), (6, 'f')");
+  Pair pair(engines, "CREATE TABLE " + table + columns + "; INSERT INTO " + table +
+                         " (k, v) VALUES (1, 'a'), (2, 'b'), (3, 'c'), (4, 'd'), (5, 'e'), (6, 'f')");
   CHECK(rows_at(pair, "north", table) == rows_at(pair, "hq", table));
 
   pair.hq("UPDATE " + table + " SET v = 'A' WHERE v = 'a'; DELETE FROM " + table + " WHERE v = 'b';" +
@@ -37,6 +28,29 @@ TEST_CASE("every kind of table is loaded and then changes both ways", "[commands
         Lines{"1|'A'", "4|'D'", "7|'c'", "8|'f'", "9|'g'"});
   CHECK(rows_at(pair, "north", table) == rows_at(pair, "hq", table));
   CHECK(link_status(pair, "hq", "conflicts") == "0");
+}
+
+}  // namespace
+
+TEST_CASE("every kind of SQLite table is loaded and then changes both ways", "[commands]") {
+  const std::string columns = GENERATE(
+      "(k INTEGER PRIMARY KEY, v)", "(k INTEGER PRIMARY KEY AUTOINCREMENT, v)",
+      "(k INTEGER PRIMARY KEY DESC, v)", "(k TEXT PRIMARY KEY, v)", "(v, k PRIMARY KEY) WITHOUT ROWID",
+      "(k INT PRIMARY KEY, v ANY) STRICT", "(v, k, j DEFAULT 'j', PRIMARY KEY (j, k DESC))",
+      "(k REAL NOT NULL UNIQUE, v)", "(k INTEGER PRIMARY KEY, v UNIQUE ON CONFLICT REPLACE)",
+      "(k INTEGER PRIMARY KEY, a AS (v || k), v, b AS (upper(v)) STORED UNIQUE)",
+      "(k TEXT COLLATE NOCASE PRIMARY KEY, v TEXT COLLATE NOCASE) STRICT, WITHOUT ROWID",
+      "(k TEXT PRIMARY KEY, v, rowid DEFAULT 1, oid, [select], \"a\"\"b\", 'x{}y', [größe ?1], new, old)");
+  check_changes_both_ways({}, columns);
+}
+
+TEST_EACH_PAIR("every kind of key is loaded and then changes both ways", "[commands]") {
+  check_changes_both_ways(
+      engines,
+      GENERATE(
+          "(k INTEGER PRIMARY KEY, v TEXT)", "(v TEXT, k TEXT PRIMARY KEY)",
+          "(v TEXT, k INT, j TEXT DEFAULT 'j', PRIMARY KEY (j, k))", "(k REAL NOT NULL UNIQUE, v TEXT)",
+          R"((k INT PRIMARY KEY, v TEXT UNIQUE, "select" INT, "a""b" INT, "x{}y" INT, "größe $1" INT, "K 2" INT))"));
 }
 
 TEST_CASE("a key that changes only in its letter case changes at the other end", "[commands]") {
@@ -65,6 +79,30 @@ TEST_CASE("values keep their type and bytes", "[commands]") {
   pair.check_both("t WHERE k IN ('load12', 'load14')", {"'load12'|1", "'load14'|1.0"});
 }
 
+TEST_EACH_PAIR("values of the types that both engines have arrive as they were", "[commands]") {
+  const auto insert = [](Engine engine, const std::string& origin) {
+    const auto row = [&](const std::string& values, std::string_view bytes) {
+      return "INSERT INTO t VALUES ('" + origin + "', " + values + ", " + blob_literal(engine, bytes) + ");";
+    };
+    return row("9223372036854775807, 0.30000000000000004, ''", "") +
+           row("-9223372036854775808, 5e-324, 'tab\t line\n return\r \\N \\. \"{a,b}\" '' größe 🐴'",
+               {"\0\xff\\", 3}) +
+           row("0, 1.7976931348623157e308, 'NULL'", "NULL") + row("1, NULL, NULL", "\n");
+  };
+  Pair pair(engines, "CREATE TABLE t (k TEXT, i BIGINT, r REAL, s TEXT, b BLOB, PRIMARY KEY (k, i));" +
+                         insert(engines.parent, "load"));
+  pair.hq(insert(engines.parent, "down"));
+  pair.north(insert(engines.child, "up"));
+  const Lines written = pair.north.rows("SELECT i, r, s, b FROM t WHERE k = 'up' ORDER BY i");
+  REQUIRE(written.size() == 4);
+  pair.settle();
+  for (const std::string origin : {"load", "down", "up"}) {
+    for (Sql* site : {&pair.hq, &pair.north})
+      CHECK(site->rows("SELECT i, r, s, b FROM t WHERE k = '" + origin + "' ORDER BY i") == written);
+  }
+  check_idle(pair, {"hq", "north"});
+}
+
 TEST_CASE("a row that REPLACE pushes out is gone at the other end", "[commands]") {
   const std::string index =
       GENERATE("(email)", "(email COLLATE NOCASE)", "(lower(email))", "(email) WHERE email <> 'none'");
@@ -90,9 +128,10 @@ TEST_CASE("a row pushed out by a unique index newer than the last pass is not mi
   pair.check_both("notes", {"2|'one'"});
 }
 
-TEST_CASE("rows may swap their unique values", "[commands]") {
-  Pair pair(
-      "CREATE TABLE u (id INTEGER PRIMARY KEY, seat UNIQUE); INSERT INTO u VALUES (1, 1), (2, 2), (3, 3)");
+TEST_EACH_PAIR("rows may swap their unique values", "[commands]") {
+  Pair pair(engines,
+            "CREATE TABLE u (id INTEGER PRIMARY KEY, seat INT UNIQUE); INSERT INTO u VALUES (1, 1), (2, 2), "
+            "(3, 3)");
   const std::string rotate = "UPDATE u SET seat = -seat; UPDATE u SET seat = -seat % 3 + 1";
   pair.hq(rotate);
   pair.rounds({"hq", "north"}, 1);
@@ -121,35 +160,36 @@ TEST_CASE("a search index is passed over and each site's triggers keep its own",
     CHECK(rows_at(office, site, "search('mule')") == Lines{"'new mule'", "'old mule'", "'own mule'"});
 }
 
-TEST_CASE("what a trigger added after publishing writes arrives once", "[commands]") {
-  Pair pair;
-  const std::string trigger = R"(
-    CREATE TRIGGER stamp AFTER INSERT ON notes BEGIN UPDATE notes SET body = body || '!' WHERE id = new.id; END)";
-  pair.hq(trigger);
+TEST_EACH_PAIR("what a trigger added after publishing writes arrives once", "[commands]") {
+  Pair pair(engines);
+  const std::string stamp = "UPDATE notes SET body = body || '!' WHERE id = new.id";
+  after_insert(pair.hq, "notes", stamp);
   SECTION("if the parent alone has it") {}
-  SECTION("if both have it") { pair.north(trigger); }
+  SECTION("if both have it") { after_insert(pair.north, "notes", stamp); }
   pair.hq("INSERT INTO notes VALUES (2, 'two')");
   pair.settle();
   pair.check_both("notes", {"1|'one'", "2|'two!'"});
 }
 
-TEST_CASE("rows that would cascade survive a change to the row they refer to", "[commands]") {
-  Pair pair(albums);
+TEST_EACH_PAIR("rows that would cascade survive a change to the row they refer to", "[commands]") {
+  Pair pair(engines, albums);
   pair.hq("UPDATE albums SET title = 'A' WHERE id = 1");
   pair.north("UPDATE albums SET title = 'B' WHERE id = 2");
   pair.settle();
   pair.check_both("albums", {"1|'A'", "2|'B'"});
   pair.check_both("tracks", {"1|1", "2|2"});
 
-  pair.north("PRAGMA foreign_keys = ON; DELETE FROM albums WHERE id = 2");
+  obey_foreign_keys(pair.north, true);
+  pair.north("DELETE FROM albums WHERE id = 2");
   pair.settle();
   pair.check_both("tracks", {"1|1"});
 }
 
-TEST_CASE("a child's delete cascades at the parent to a row that the child has not seen", "[commands]") {
-  Pair pair(albums);
+TEST_EACH_PAIR("a child's delete cascades at the parent to a row that the child has not seen", "[commands]") {
+  Pair pair(engines, albums);
   pair.hq("INSERT INTO tracks VALUES (3, 2)");
-  pair.north("PRAGMA foreign_keys = ON; DELETE FROM albums WHERE id = 2");
+  obey_foreign_keys(pair.north, true);
+  pair.north("DELETE FROM albums WHERE id = 2");
   pair.settle();
   pair.check_both("tracks", {"1|1"});
 }

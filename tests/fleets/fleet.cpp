@@ -4,8 +4,9 @@
 
 namespace packmule::test::fleets {
 
-Fleet::Fleet(const std::string& sql, const Words& definition, const std::string& subscription,
-             const Words& invitation) {
+Fleet::Fleet(Engines engines, const std::string& sql, const Words& definition,
+             const std::string& subscription, const Words& invitation)
+    : Office(engines) {
   init("hq", sql);
   if (definition[0].starts_with("--")) {
     Words words = {"publish", "all"};

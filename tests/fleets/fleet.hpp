@@ -4,6 +4,7 @@
 #include "tests/commands/observing.hpp"
 
 namespace packmule::test::fleets {
+using commands::broken_unique;
 using commands::check_idle;
 using commands::check_outcome;
 using commands::json_at;
@@ -14,8 +15,11 @@ using commands::with_series;
 /// The site hq, which publishes what `sql` makes as `all`, and its child north, loaded and confirmed.
 struct Fleet : Office {
   /// `definition` is the flags of `publish`, or else one word of TOML. `invitation` is for north.
-  explicit Fleet(const std::string& sql, const Words& definition = {"--all"},
-                 const std::string& subscription = "all", const Words& invitation = {});
+  Fleet(Engines engines, const std::string& sql, const Words& definition = {"--all"},
+        const std::string& subscription = "all", const Words& invitation = {});
+  /// SQLite at every site.
+  explicit Fleet(const std::string& sql, const Words& definition = {"--all"})
+      : Fleet(Engines{}, sql, definition) {}
 
   /// Adds a site and loads it.
   void grow(const std::string& parent, const std::string& child, const std::string& subscription = "all",

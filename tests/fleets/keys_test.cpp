@@ -27,8 +27,8 @@ void check_inserts_by_turns(const Fleet& fleet) {
 
 }  // namespace
 
-TEST_CASE("sites in three tiers insert without ids and every row arrives everywhere", "[fleets]") {
-  Fleet fleet(notes, {"--all"}, "all", {"--sites", "1"});
+TEST_EACH_PAIR("sites in three tiers insert without ids and every row arrives everywhere", "[fleets]") {
+  Fleet fleet(engines, notes, {"--all"}, "all", {"--sites", "1"});
   fleet.grow("hq", "south");
   fleet.must("north", {"publish", "all", "--all"});
   fleet.grow("north", "shop");
@@ -38,8 +38,10 @@ TEST_CASE("sites in three tiers insert without ids and every row arrives everywh
                 {"0 left", "--sites"});
 }
 
-TEST_CASE("a child avoids the parent's millions of keys though it cannot see them", "[fleets]") {
-  Fleet fleet(notes + with_series(1, 2100) + "INSERT INTO notes SELECT n * 1048576, 'hidden' FROM series",
+TEST_EACH_PAIR("a child avoids the parent's millions of keys though it cannot see them", "[fleets]") {
+  Fleet fleet(engines,
+              notes + with_series(1, 2100) +
+                  "INSERT INTO notes SELECT CAST(n AS BIGINT) * 1048576, 'hidden' FROM series",
               {"--all", "--where", "body <> 'hidden'"});
   CHECK(insert_note(fleet.north) > 2100 * block);
   fleet.settle();
@@ -108,10 +110,10 @@ TEST_CASE("a pass moves a counter that is low or reset or astray", "[fleets]") {
   CHECK(insert_note(fleet.north) == first + 1024 * block);
 }
 
-TEST_CASE("site numbers run out only for children that generate keys", "[fleets]") {
-  Office office;
-  office.database("hq")(notes);
-  office.must("hq", {"init", "hq", "hq.db", "--sites", "2"});
+TEST_EACH_PAIR("site numbers run out only for children that generate keys", "[fleets]") {
+  Office office(engines);
+  office.database("hq")(schema_for(engines.parent, notes));
+  office.must("hq", {"init", "hq", office.address("hq"), "--sites", "2"});
   office.must("hq", {"publish", "all", "--all"});
   office.must("hq", {"publish", "news", "--all", "--direction", "down"});
   office.add_child("hq", "north", "all");
@@ -121,10 +123,12 @@ TEST_CASE("site numbers run out only for children that generate keys", "[fleets]
   office.add_child("hq", "south", "news");
 }
 
-TEST_CASE("keys that the application makes leave the table and its counter alone", "[fleets]") {
-  Fleet fleet(notes, GENERATE(Words{"--all", "--keys", "application"},
-                              Words{"[tables.notes]\nkeys = 'application'"}));
-  CHECK(fleet.hq.text("SELECT sql || ';' FROM sqlite_schema WHERE name = 'notes'") == notes);
+TEST_EACH_PAIR("keys that the application makes leave the table and its counter alone", "[fleets]") {
+  Fleet fleet(
+      engines, notes,
+      GENERATE(Words{"--all", "--keys", "application"}, Words{"[tables.notes]\nkeys = 'application'"}));
+  if (engines.parent == Engine::sqlite)
+    CHECK(fleet.hq.text("SELECT sql || ';' FROM sqlite_schema WHERE name = 'notes'") == notes);
   CHECK(insert_note(fleet.north, "north") == 1);
   CHECK(insert_note(fleet.hq, "hq") == 1);
   fleet.settle();
@@ -132,16 +136,19 @@ TEST_CASE("keys that the application makes leave the table and its counter alone
   CHECK(json_at(fleet.must("hq", {"status", "--json"}).out, "$.keys") == "'[]'");
 }
 
-TEST_CASE("status shows the headroom of keys", "[fleets]") {
-  Fleet fleet(notes);
+TEST_EACH_PAIR("status shows the headroom of keys", "[fleets]") {
+  Fleet fleet(engines, notes);
   const int64_t key = insert_note(fleet.north);
   CHECK(json_at(fleet.must("north", {"status", "--json"}).out, "$.keys[0].headroom") ==
         std::to_string((int64_t{1} << 53) - key));
   CHECK_THAT(fleet.must("north", {"status"}).out, says("notes is at key " + std::to_string(key)));
 }
 
-TEST_CASE("two rows under one generated key are never merged and neither gets the other's rows", "[fleets]") {
-  Fleet fleet(notes + std::string("CREATE TABLE marks (name TEXT PRIMARY KEY, note REFERENCES notes)"));
+TEST_EACH_PAIR("two rows under one generated key are never merged and neither gets the other's rows",
+               "[fleets]") {
+  Fleet fleet(
+      engines,
+      notes + std::string("CREATE TABLE marks (name TEXT PRIMARY KEY, note BIGINT REFERENCES notes)"));
   fleet.hq("INSERT INTO notes VALUES (7, 'hq'); INSERT INTO marks VALUES ('of hq', 7)");
   fleet.north("INSERT INTO notes VALUES (7, 'north'); INSERT INTO marks VALUES ('of north', 7)");
   check_outcome(fleet.send_up(), 1, {"north is held", "one generated key"});
@@ -150,6 +157,7 @@ TEST_CASE("two rows under one generated key are never merged and neither gets th
   fleet.check_all("marks", {"'of hq'|7"});
 
   check_outcome(fleet.restore_all("hq"), 1, {"would overwrite another row"});
+  obey_foreign_keys(fleet.hq, false);
   fleet.hq("UPDATE notes SET id = 8; UPDATE marks SET note = 8");
   CHECK(fleet.restore_all("hq").code == 0);
   fleet.settle();

@@ -5,12 +5,12 @@ namespace packmule::test::fleets {
 namespace {
 
 constexpr const char* stock = R"(
-  CREATE TABLE stock (id INT PRIMARY KEY, n, at INT);
+  CREATE TABLE stock (id INT PRIMARY KEY, n INT, at INT);
   INSERT INTO stock VALUES (1, 10, 0), (2, 10, 0), (3, 10, 0))";
 
 }  // namespace
 
-TEST_CASE("each rule picks its value and logs the other however it is written", "[fleets]") {
+TEST_EACH_PAIR("each rule picks its value and logs the other however it is written", "[fleets]") {
   struct Case {
     std::string flag;
     std::string toml;
@@ -31,11 +31,11 @@ TEST_CASE("each rule picks its value and logs the other however it is written", 
                                    {"[tables.stock]\nresolve = " + rule.toml},
                                    {"[tables.stock]\nresolve = { n = " + rule.toml + " }"}}));
   INFO(definition.back());
-  Fleet fleet(stock, definition);
+  Fleet fleet(engines, stock, definition);
   fleet.hq("UPDATE stock SET n = 20, at = 2 WHERE id < 3");
   fleet.north("UPDATE stock SET n = 30, at = 1 WHERE id = 1; UPDATE stock SET n = 5, at = 3 WHERE id = 2");
   fleet.rounds(fleet.sites, 2);
-  fleet.check_all("(SELECT id, n FROM stock WHERE id < 3)", rule.rows);
+  fleet.check_all("(SELECT id, n FROM stock WHERE id < 3) AS s", rule.rows);
   auto logged = fleet.conflicts("hq", {"old.n", "lost.n", "kept.n"});
   std::erase_if(logged, [](const std::string& line) { return line.starts_with("missing"); });
   CHECK(logged == rule.old_lost_kept);
@@ -55,16 +55,30 @@ TEST_CASE("add counts NULL as nothing and logs what is no sum", "[fleets]") {
   check_idle(fleet, fleet.sites);
 }
 
-TEST_CASE("NULL never beats a value under max or min", "[fleets]") {
-  Fleet fleet(stock, {"--all", "--resolve", GENERATE("max", "min")});
-  fleet.hq("UPDATE stock SET n = iif(id = 1, NULL, 7) WHERE id < 3");
-  fleet.north("UPDATE stock SET n = iif(id = 2, NULL, 8) WHERE id < 3");
+TEST_EACH_PAIR("add counts NULL as nothing and logs a sum that does not fit", "[fleets]") {
+  Fleet fleet(engines, R"(CREATE TABLE t (id INT PRIMARY KEY, n BIGINT, r REAL);
+                          INSERT INTO t VALUES (1, NULL, 0.5), (2, 0, 0), (3, 1, 0))",
+              {"--all", "--resolve", "add"});
+  fleet.hq(R"(UPDATE t SET n = 2, r = 1 WHERE id = 1; UPDATE t SET n = 9223372036854775807 WHERE id = 2;
+              UPDATE t SET n = 2 WHERE id = 3; INSERT INTO t VALUES (4, 3, 0.5))");
+  fleet.north(R"(UPDATE t SET n = 3, r = 0.75 WHERE id = 1; UPDATE t SET n = 1 WHERE id = 2;
+                 UPDATE t SET n = NULL WHERE id = 3; INSERT INTO t VALUES (4, 3, 0.25))");
+  fleet.settle();
+  fleet.check_all("t", {"1|5|1.25", "2|9223372036854775807|0.0", "3|2|0.0", "4|6|0.75"});
+  CHECK(fleet.conflicts("hq", {"key.id", "lost.n"}) == Lines{"2|1", "3|NULL"});
+  check_idle(fleet, fleet.sites);
+}
+
+TEST_EACH_PAIR("NULL never beats a value under max or min", "[fleets]") {
+  Fleet fleet(engines, stock, {"--all", "--resolve", GENERATE("max", "min")});
+  fleet.hq("UPDATE stock SET n = CASE id WHEN 2 THEN 7 END WHERE id < 3");
+  fleet.north("UPDATE stock SET n = CASE id WHEN 1 THEN 8 END WHERE id < 3");
   fleet.settle();
   fleet.check_all("stock", {"1|8|0", "2|7|0", "3|10|0"});
 }
 
-TEST_CASE("what lost is shown and can be restored to every site or dismissed", "[fleets]") {
-  Fleet fleet(stock);
+TEST_EACH_PAIR("what lost is shown and can be restored to every site or dismissed", "[fleets]") {
+  Fleet fleet(engines, stock);
   fleet.grow("hq", "south");
   fleet.hq("UPDATE stock SET n = 11; DELETE FROM stock WHERE id = 3; INSERT INTO stock VALUES (4, 11, 0)");
   fleet.north("UPDATE stock SET n = 12; DELETE FROM stock WHERE id = 2; INSERT INTO stock VALUES (4, 12, 0)");
@@ -95,8 +109,8 @@ TEST_CASE("what lost is shown and can be restored to every site or dismissed", "
   CHECK(fleet.conflicts("hq", {"id"}) == Lines{"5"});
 }
 
-TEST_CASE("a parent's value that lost is restored without touching other columns", "[fleets]") {
-  Fleet fleet(stock, {"--all", "--resolve", "child"});
+TEST_EACH_PAIR("a parent's value that lost is restored without touching other columns", "[fleets]") {
+  Fleet fleet(engines, stock, {"--all", "--resolve", "child"});
   fleet.hq("UPDATE stock SET n = 11 WHERE id = 1");
   fleet.north("UPDATE stock SET n = 12, at = 5 WHERE id = 1");
   fleet.settle();

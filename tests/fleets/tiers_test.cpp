@@ -14,25 +14,34 @@ constexpr const char* customers = R"(
 
 }  // namespace
 
-TEST_CASE("four sites in three tiers agree after 600 crossing changes and count each increment once",
-          "[fleets]") {
-  Fleet fleet("CREATE TABLE t (id INT PRIMARY KEY, a, b); CREATE TABLE tally (id INT PRIMARY KEY, n);" +
-                  with_series(0, 19) +
-                  "INSERT INTO t SELECT n, 0, 0 FROM series; INSERT INTO tally VALUES (0, 0), (1, 0)",
-              {"[tables.t]\nresolve = { b = 'max' }\n[tables.tally]\nresolve = 'add'"});
+TEST_EACH_PAIR("four sites in three tiers agree after 600 crossing changes and count each increment once",
+               "[fleets]") {
+  Fleet fleet(
+      engines,
+      "CREATE TABLE t (id INT PRIMARY KEY, a INT, b INT); CREATE TABLE tally (id INT PRIMARY KEY, n INT);" +
+          with_series(0, 19) +
+          "INSERT INTO t SELECT n, 0, 0 FROM series; INSERT INTO tally VALUES (0, 0), (1, 0)",
+      {"[tables.t]\nresolve = { b = 'max' }\n[tables.tally]\nresolve = 'add'"});
   fleet.grow("hq", "south");
   fleet.must("north", {"publish", "all", "--all"});
   fleet.grow("north", "shop");
+  std::map<std::string, Sql> applications;
+  for (const auto& site : fleet.sites) {
+    applications.emplace(site, fleet.database(site));
+    if (fleet.engine(site) == Engine::sqlite) applications.at(site)("PRAGMA synchronous = OFF");
+  }
   std::mt19937 random(GENERATE(1U, 2U));
   for (int step = 0; step < 600; ++step) {
     const auto& site = fleet.sites[random() % 4];
     const auto id = random() % 20;
-    const Words edits = {fmt::format("UPDATE t SET a = {} WHERE id = {}", step, id),
-                         fmt::format("UPDATE t SET b = {} WHERE id = {}", step % 7, id),
-                         fmt::format("REPLACE INTO t VALUES ({}, {}, 0)", id, step),
-                         fmt::format("DELETE FROM t WHERE id = {}", id)};
-    fleet.database(site)(fmt::format("PRAGMA synchronous = OFF; {}; UPDATE tally SET n = n + 1 WHERE id = {}",
-                                     edits[random() % 4], step % 2));
+    const Words edits = {
+        fmt::format("UPDATE t SET a = {} WHERE id = {}", step, id),
+        fmt::format("UPDATE t SET b = {} WHERE id = {}", step % 7, id),
+        fmt::format("INSERT INTO t VALUES ({0}, {1}, 0) ON CONFLICT (id) DO UPDATE SET a = {1}, b = 0", id,
+                    step),
+        fmt::format("DELETE FROM t WHERE id = {}", id)};
+    applications.at(site)(
+        fmt::format("{}; UPDATE tally SET n = n + 1 WHERE id = {}", edits[random() % 4], step % 2));
     if (random() % 6 == 0) fleet.must(site, {"run"});
   }
   fleet.settle();
@@ -43,8 +52,8 @@ TEST_CASE("four sites in three tiers agree after 600 crossing changes and count 
   check_idle(fleet, fleet.sites);
 }
 
-TEST_CASE("the answer to a refused change holds nothing of the row that it met", "[fleets]") {
-  Fleet fleet(customers, {"--all", "--subscribe-by", "rep"}, "all=1");
+TEST_EACH_PAIR("the answer to a refused change holds nothing of the row that it met", "[fleets]") {
+  Fleet fleet(engines, customers, {"--all", "--subscribe-by", "rep"}, "all=1");
   fleet.north(
       "INSERT INTO customers VALUES (2, 1, 'mine'), (3, 2, 'planted'); UPDATE customers SET rep = 2 WHERE id "
       "= 1");
@@ -63,19 +72,22 @@ TEST_CASE("the answer to a refused change holds nothing of the row that it met",
   CHECK(rows_at(fleet, "north", "customers").empty());
 }
 
-TEST_CASE("a hold tells a child nothing of a column that is left out", "[fleets]") {
-  Fleet fleet(
-      "CREATE TABLE staff (id INT PRIMARY KEY, grade, salary, CHECK (salary >= grade * 777)); INSERT INTO "
-      "staff VALUES (1, 1, 800)",
-      {"--all", "--columns", "id,grade"});
+TEST_EACH_PAIR("a hold tells a child nothing of a column that is left out", "[fleets]") {
+  Fleet fleet(engines,
+              "CREATE TABLE staff (id INT PRIMARY KEY, grade INT, salary INT, CHECK (salary >= grade * "
+              "777)); INSERT INTO "
+              "staff VALUES (1, 1, 800)",
+              {"--all", "--columns", "id,grade"});
   fleet.north("UPDATE staff SET grade = 2");
-  check_outcome(fleet.send_up(), 1, {"north is held", "salary >= grade * 777"});
+  check_outcome(fleet.send_up(), 1,
+                {"north is held", fleet.either("hq", "salary >= grade * 777", "staff_check")});
   fleet.attempt("north", {"run"});
-  CHECK_THAT(link_status(fleet, "north", "error"), says("staff, id 1") && !says("salary") && !says("777"));
+  CHECK_THAT(link_status(fleet, "north", "error"),
+             says("staff, id 1") && !says("salary") && !says("777") && !says("800"));
 }
 
-TEST_CASE("with handover a child gives a row away and a late edit to a moved row counts", "[fleets]") {
-  Fleet fleet(customers, {"--all", "--subscribe-by", "rep", "--handover"}, "all=1");
+TEST_EACH_PAIR("with handover a child gives a row away and a late edit to a moved row counts", "[fleets]") {
+  Fleet fleet(engines, customers, {"--all", "--subscribe-by", "rep", "--handover"}, "all=1");
   fleet.grow("hq", "south", "all=2");
   fleet.north("UPDATE customers SET rep = 2");
   fleet.hq("UPDATE customers SET rep = 1 WHERE id = 2");
@@ -87,15 +99,15 @@ TEST_CASE("with handover a child gives a row away and a late edit to a moved row
   CHECK(fleet.conflicts("hq", {"kind"}).empty());
 }
 
-TEST_CASE("readings roll up through a middle site and outlast their purge", "[fleets]") {
-  Fleet fleet("CREATE TABLE readings (id INTEGER PRIMARY KEY, value)",
+TEST_EACH_PAIR("readings roll up through a middle site and outlast their purge", "[fleets]") {
+  Fleet fleet(engines, "CREATE TABLE readings (id INTEGER PRIMARY KEY, value TEXT)",
               {"[tables.readings]\ndirection = 'up'\ndeletes = false"}, "all", {"--sites", "1"});
   fleet.must("north", {"publish", "all", "--all", "--direction", "up", "--no-deletes"});
   fleet.grow("north", "shop");
   for (const auto& site : fleet.sites)
     fleet.database(site)("INSERT INTO readings (value) VALUES ('" + site + "')");
   fleet.settle();
-  const std::string values = "(SELECT value FROM readings)";
+  const std::string values = "(SELECT value FROM readings) AS s";
   CHECK(rows_at(fleet, "shop", values) == Lines{"'shop'"});
   fleet.database("shop")("DELETE FROM readings");
   fleet.north("DELETE FROM readings WHERE value = 'north'");
@@ -105,8 +117,9 @@ TEST_CASE("readings roll up through a middle site and outlast their purge", "[fl
   CHECK(rows_at(fleet, "hq", values) == Lines{"'hq'", "'north'", "'shop'"});
 }
 
-TEST_CASE("the root's refusal is put back through a middle site that had accepted the change", "[fleets]") {
-  Fleet fleet(customers, {"--all", "--subscribe-by", "rep"}, "all=1");
+TEST_EACH_PAIR("the root's refusal is put back through a middle site that had accepted the change",
+               "[fleets]") {
+  Fleet fleet(engines, customers, {"--all", "--subscribe-by", "rep"}, "all=1");
   fleet.must("north", {"publish", "all", "--all"});
   fleet.grow("north", "shop");
   fleet.database("shop")("UPDATE customers SET rep = 2");
@@ -135,6 +148,24 @@ TEST_CASE("triggers at every tier keep their own tables and repeat no replicated
   fleet.settle();
   fleet.check_all("search('going')", {"'going down'", "'going up'"});
   fleet.check_all("tally", {"1|22"});
+}
+
+TEST_EACH_PAIR("a trigger that every tier has counts each insert once", "[fleets]") {
+  Fleet fleet(engines,
+              R"(CREATE TABLE notes (id INT PRIMARY KEY); CREATE TABLE tally (id INT PRIMARY KEY, n INT);
+                          INSERT INTO tally VALUES (1, 0))");
+  fleet.must("north", {"publish", "all", "--all"});
+  fleet.grow("north", "shop");
+  for (const auto& site : fleet.sites) {
+    Sql application = fleet.database(site);
+    after_insert(application, "notes", "UPDATE tally SET n = n + 1");
+  }
+  fleet.database("shop")("INSERT INTO notes VALUES (1)");
+  fleet.settle();
+  fleet.hq("INSERT INTO notes VALUES (2)");
+  fleet.settle();
+  fleet.check_all("notes", {"1", "2"});
+  fleet.check_all("tally", {"1|2"});
 }
 
 TEST_CASE("publishing all passes over a search index at a parent and at a middle site", "[fleets]") {

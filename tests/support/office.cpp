@@ -6,9 +6,39 @@
 #include <stdexcept>
 
 #include "model/text.hpp"
+#include "tests/support/dialect.hpp"
 
 namespace packmule::test {
 namespace fs = std::filesystem;
+
+Office::Office(Engines engines) : engines_(engines) { fs::create_directory(path("drop")); }
+
+Office::~Office() {
+  for (const auto& name : databases_to_drop_) PostgresServer::shared().drop_database(name);
+}
+
+Engine Office::engine(const std::string& site) const {
+  if (urls_.contains(site)) return Engine::postgres;
+  if (site == "hq") return engines_.parent;
+  const auto parent = parents_.find(site);
+  return parent != parents_.end() && engine(parent->second) == engines_.child ? engines_.parent
+                                                                              : engines_.child;
+}
+
+std::string Office::address(const std::string& site) const {
+  if (engine(site) == Engine::sqlite) return site + ".db";
+  if (!urls_.contains(site)) {
+    static int created = 0;
+    const auto name = fmt::format("{}_{}", site, ++created);
+    urls_[site] = PostgresServer::shared().create_database(name);
+    databases_to_drop_.push_back(name);
+  }
+  return urls_.at(site);
+}
+
+Sql Office::database(const std::string& site) const {
+  return Sql(engine(site) == Engine::sqlite ? path(address(site)).string() : address(site));
+}
 
 Launch Office::launch(const std::string& site, const Words& words) const {
   Launch launch{{PACKMULE_PROGRAM, "-C", site}, scratch_.path(), environment};
@@ -24,8 +54,8 @@ Outcome Office::must(const std::string& site, const Words& words) const {
 }
 
 void Office::init(const std::string& site, const std::string& sql) const {
-  database(site)(sql);
-  must(site, {"init", site, site + ".db"});
+  database(site)(schema_for(engine(site), sql));
+  must(site, {"init", site, address(site)});
 }
 
 void Office::publish(const std::string& site, const std::string& name, const std::string& toml) const {
@@ -38,7 +68,8 @@ void Office::add_child(const std::string& parent, const std::string& child, cons
   Words invite = {"invite", child, "--subscribe", subscription, "--ticket", child + ".ticket"};
   invite.insert(invite.end(), options.begin(), options.end());
   must(parent, invite);
-  must(child, {"join", child + ".ticket", child + ".db"});
+  parents_[child] = parent;
+  must(child, {"join", child + ".ticket", address(child)});
 }
 
 void Office::rounds(const Words& sites, int count) const {

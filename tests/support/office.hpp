@@ -1,5 +1,9 @@
 #pragma once
 
+#include <map>
+
+#include "tests/support/engines.hpp"
+#include "tests/support/postgres_server.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/scratch.hpp"
 #include "tests/support/sql.hpp"
@@ -8,14 +12,29 @@ namespace packmule::test {
 
 using Words = std::vector<std::string>;
 
-/// A folder in which a user types commands. The site NAME has the folder NAME and the database NAME.db, and
-/// the folder `drop` is there to be a carrier.
+/// A folder in which a user types commands. The site NAME has the folder NAME, and the file NAME.db or a
+/// database on the shared server. The site hq has the parent's engine. The folder `drop` is there to be a
+/// carrier.
 class Office {
  public:
-  Office() { std::filesystem::create_directory(path("drop")); }
+  explicit Office(Engines engines = {});
+  Office(const Office&) = delete;
+  Office& operator=(const Office&) = delete;
+  ~Office();
 
   std::filesystem::path path(const std::filesystem::path& name) const { return scratch_ / name; }
-  Sql database(const std::string& site) const { return Sql(path(site + ".db")); }
+
+  Engine engine(const std::string& site) const;
+  /// Whichever of two texts suits the site's engine.
+  std::string either(const std::string& site, const std::string& for_sqlite,
+                     const std::string& for_postgres) const {
+    return engine(site) == Engine::sqlite ? for_sqlite : for_postgres;
+  }
+  /// The DATABASE for `init` or `join`. One of PostgreSQL's is created at its first mention.
+  std::string address(const std::string& site) const;
+  /// Gives a site a PostgreSQL database of the test's own making, before its first mention.
+  void place(const std::string& site, const std::string& url) { urls_[site] = url; }
+  Sql database(const std::string& site) const;
 
   /// How to start: packmule -C SITE WORDS...
   Launch launch(const std::string& site, const Words& words) const;
@@ -23,7 +42,7 @@ class Office {
   /// The same, but throws, with all that it printed, unless it exits with 0.
   Outcome must(const std::string& site, const Words& words) const;
 
-  /// Makes the site's database from `sql`, and a site of it.
+  /// Makes the site's database from `sql`, by way of `schema_for`, and a site of it.
   void init(const std::string& site, const std::string& sql) const;
   /// Saves NAME.toml and publishes it.
   void publish(const std::string& site, const std::string& name, const std::string& toml) const;
@@ -41,6 +60,10 @@ class Office {
 
  private:
   Scratch scratch_;
+  Engines engines_;
+  mutable std::map<std::string, std::string> parents_;
+  mutable std::map<std::string, std::string> urls_;
+  mutable Words databases_to_drop_;
 };
 
 }  // namespace packmule::test

@@ -24,7 +24,7 @@ constexpr const char* plain_settings =
     "SET client_encoding = UTF8; SET TimeZone = UTC; SET DateStyle = 'ISO, MDY'; SET IntervalStyle = "
     "postgres;"
     "SET extra_float_digits = 3; SET bytea_output = hex; SET client_min_messages = error;"
-    "SET standard_conforming_strings = on";
+    "SET standard_conforming_strings = on; SET array_nulls = on; SET xmloption = content";
 
 std::string unescaped(const char* text) {
   size_t size = 0;
