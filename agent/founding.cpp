@@ -92,7 +92,7 @@ void join_site(const fs::path& folder, const Ticket& ticket, const std::string& 
   std::erase_if(occupied, [&](const std::string& table) { return !database->holds_rows(table); });
   if (!occupied.empty() && !database->owner()) {
     throw Error(Remedy::person, fmt::format("{} already has rows in {}", address, join(occupied, ", ")),
-                "Nothing was changed, and the ticket is still good. Join with a new file, or with those "
+                "Nothing was changed, and the ticket is still good. Join with a new database, or with those "
                 "tables empty.");
   }
   Link parent = ticket.link;

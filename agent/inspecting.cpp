@@ -38,6 +38,7 @@ class PieceReader {
       visitor_.definition(batch, tables_[header.table] = definition.table);
       return true;
     }
+    if (header.kind != ChunkKind::changes) return true;
     if (!tables_.contains(header.table)) return false;
     const Table& table = tables_[header.table];
     decoder_.decode(header, std::move(stored), chunk_);

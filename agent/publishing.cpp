@@ -29,24 +29,34 @@ void check_name(const std::string& name, std::vector<std::string>& faults) {
   }
 }
 
-void check_key_room(Site& site, const std::string& table, std::vector<std::string>& faults) {
-  const auto fault = [&](std::string_view cause) {
-    faults.push_back(fmt::format(
-        R"({}: {}; if the application makes keys unique itself, set keys = "application")", table, cause));
-  };
+void check_key_room(Site& site, const std::string& name, std::vector<std::string>& faults) {
   if (site.identity().numbers.count == 0)
-    fault("this site was given no site number, so it can have no key blocks");
-  if (site.database().highest_key(site.database().describe(table)->table) >= last_managed_key)
-    fault("its keys are too high to leave room for key blocks");
+    faults.push_back(no_key_blocks(name, "this site was given no site number, so it can have no key blocks"));
+  const Table table = site.database().describe(name).value().table;
+  for (const ColumnIndex column : table.counters()) {
+    if (site.database().highest_key(table, column) >= last_managed_key)
+      faults.push_back(no_key_blocks(name, "its keys are too high to leave room for key blocks"));
+  }
+}
+
+std::string too_narrow(const std::string& table, const std::vector<std::string>& columns) {
+  return fmt::format(
+      "{}: key blocks need 64 bits, and there are fewer in {}; let --widen-keys alter that, or set "
+      R"(direction = "down" or keys = "application")",
+      table, join(columns, ", "));
 }
 
 }  // namespace
 
-std::vector<Finding> vet_publication(Site& site, Publication& publication, std::vector<std::string> faults) {
+std::vector<Finding> vet_publication(Site& site, Publication& publication, std::vector<std::string> faults,
+                                     bool may_widen) {
   check_name(publication.name, faults);
   auto findings = review(publication, site.database(), faults);
   for (size_t i = 0; i < findings.size(); ++i) {
-    if (findings[i].key_blocks) check_key_room(site, publication.tables[i].name, faults);
+    const auto& name = publication.tables[i].name;
+    if (findings[i].key_blocks) check_key_room(site, name, faults);
+    if (!may_widen && !findings[i].narrow_columns.empty())
+      faults.push_back(too_narrow(name, findings[i].narrow_columns));
   }
   const auto store = site.store().read();
   const auto earlier = Publications::get(store, lower_case(publication.name));

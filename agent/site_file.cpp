@@ -6,6 +6,7 @@
 #include <map>
 #include <sstream>
 
+#include "databases/database.hpp"
 #include "model/text.hpp"
 #include "model/units.hpp"
 #include "transports/files.hpp"
@@ -57,7 +58,7 @@ class Settings {
 };
 
 SiteFile interpret(Settings settings, const fs::path& folder) {
-  SiteFile file{.database = folder / settings.require("database")};
+  SiteFile file{.database = lasting_address(settings.require("database"), folder)};
   const auto set_duration = [&](Duration& duration, const std::string& key) {
     if (const auto value = settings.take(key)) duration = parse_duration(*value);
   };

@@ -15,6 +15,7 @@ struct LinkStatus {
 struct SiteStatus {
   std::string trouble;  ///< Of the site as a whole, at its last pass.
   std::vector<LinkStatus> links;
+  std::optional<uint64_t> log_held;
   std::vector<TableKeys> keys;  ///< Those that will run out first come first.
 };
 

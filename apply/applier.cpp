@@ -30,7 +30,7 @@ void Bench::log_lost_change(const Table& table, std::string_view kind, Change ch
 void Bench::give_up_on(const StuckRow& stuck, const std::string& offender) const {
   found.add(offender, {reason_of(stuck), stuck.obstacle.empty() ? "Change the row or the constraint"
                                                                 : "Change one of the two rows"});
-  write_row(transaction, stuck.table, stuck.row[0], {});
+  write_row(transaction, stuck.table, stuck.row[0], {}, {link});
 }
 
 void add_write(const Table& table, Row current, Row result, Changes& writes) {
@@ -43,11 +43,11 @@ void add_write(const Table& table, Row current, Row result, Changes& writes) {
   }
 }
 
-void write_row(Transaction& transaction, const Table& table, Row current, Row result) {
+void write_row(Transaction& transaction, const Table& table, Row current, Row result, Origin origin) {
   Changes one;
   one.reset(table.width());
   add_write(table, current, result, one);
-  transaction.write(table, one);
+  transaction.write(table, one, origin);
 }
 
 std::string reason_of(const StuckRow& stuck) {

@@ -16,6 +16,7 @@ struct Bench {
   /// Their changes go to the conflict log instead of the tables.
   const Offenders& left_out;
   Offenders& found;
+  std::filesystem::path spill_folder;
 
   /// Records in the log what the row was before this apply touched it.
   void log(const Table& table, Row key, Row before, BatchNumber base, bool settle) const;
@@ -26,20 +27,31 @@ struct Bench {
   void give_up_on(const StuckRow& stuck, const std::string& offender) const;
 };
 
+/// What is known of where some changes came from.
+struct Provenance {
+  BatchNumber base;
+  /// For each column of the table, the child's kind. Empty if both ends keep values alike.
+  std::vector<Kind> kinds;
+  /// They tell the table's state: an insert for a row that the peer has, and an erase for one that it lacks.
+  std::optional<Gap> gap;
+};
+
 /// Parents and children treat a peer's changes differently.
 class Applier {
  public:
   virtual ~Applier() = default;
 
-  /// The changes have the table's own columns, and at most one for each key. They may be altered.
-  virtual void apply(const Table& table, Changes& changes, BatchNumber base) = 0;
+  /// The changes have the table's own columns, and at most one for each key. They may be altered,
+  /// and end with their keys as the table spells them.
+  virtual void apply(const Table& table, Changes& changes, const Provenance& from) = 0;
+  virtual void end_batch() = 0;
   /// Enforces constraints on the end state. If that finds offenders, the transaction must not be committed.
   virtual void finish() = 0;
 };
 
 /// Adds the write that turns one image of a row into another, if they differ.
 void add_write(const Table& table, Row current, Row result, Changes& writes);
-void write_row(Transaction& transaction, const Table& table, Row current, Row result);
+void write_row(Transaction& transaction, const Table& table, Row current, Row result, Origin origin);
 std::string reason_of(const StuckRow& stuck);
 
 }  // namespace packmule

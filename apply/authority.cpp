@@ -31,6 +31,8 @@ Ownership Authority::ownership(size_t index, BatchNumber base) {
           .changes_hands = !after_.has(index, by_value_alone) && changes_value(current, (*proposed_)[index])};
 }
 
+bool Authority::owns(size_t index) const { return before_.has(index, subscriber); }
+
 bool Authority::owns(Row row) {
   Rows one(row.size());
   Members members;

@@ -30,6 +30,8 @@ class Authority {
   void examine(const Rows& current, const Rows& proposed);
   /// For one of the rows last examined.
   Ownership ownership(size_t index, BatchNumber base);
+  /// For one of the rows last examined, as it is.
+  bool owns(size_t index) const;
   bool owns(Row row);
 
  private:

@@ -1,9 +1,12 @@
 #include "apply/from_child.hpp"
 
 #include "apply/authority.hpp"
+#include "apply/conforming.hpp"
 #include "apply/key_blocks.hpp"
 #include "apply/merge.hpp"
+#include "apply/offer.hpp"
 #include "apply/references.hpp"
+#include "apply/rekeyed.hpp"
 #include "model/text.hpp"
 
 namespace packmule {
@@ -14,16 +17,22 @@ class FromChild final : public Applier {
   FromChild(const Bench& bench, Catalog& catalog, const Shares& shares)
       : bench_(bench), catalog_(catalog), shares_(shares) {}
 
-  void apply(const Table& table, Changes& changes, BatchNumber base) override {
+  void apply(const Table& table, Changes& changes, const Provenance& from) override {
     const auto only_down = [](Action action) { return action == Action::removal || settles(action); };
     if (changes.before.size() != changes.size() || std::ranges::any_of(changes.actions, only_down))
       malformed("change from a child");
     const Share& share = shares_.at(table.id);
-    bench_.transaction.fetch(table, changes.after, [&](size_t first, const Rows& current) {
-      propose(share, changes, first, current);
-      writes_.reset(table.width());
-      for (size_t i = 0; i < current.size(); ++i) decide(share, changes[first + i], i, current[i], base);
-      bench_.transaction.write(table, writes_);
+    std::vector<Fitting> fittings;
+    if (!from.kinds.empty()) fittings = take_fitting(bench_, Side::parent, table, changes, from.base);
+    if (from.gap) return take_offer(share, changes, fittings, from);
+    if (std::ranges::none_of(fittings, &Fitting::moves_key)) return take(share, changes, fittings, from);
+    Changes others = rekeyed_.set_aside(table, changes, fittings, from);
+    take(share, others, fittings, from);
+  }
+
+  void end_batch() override {
+    rekeyed_.take_all([this](TableId table, Changes& changes, const Provenance& from) {
+      take(shares_.at(table), changes, std::vector(changes.size(), Fitting{Fit::respelled}), from);
     });
   }
 
@@ -41,6 +50,36 @@ class FromChild final : public Applier {
   }
 
  private:
+  /// `fittings` is empty if both ends keep values alike.
+  void take(const Share& share, Changes& changes, const std::vector<Fitting>& fittings,
+            const Provenance& from) {
+    const Table& table = *share.table;
+    bench_.transaction.fetch(table, changes.after, [&](size_t first, const Rows& current) {
+      if (!from.kinds.empty()) spell_as_current(table, from.kinds, changes, first, current);
+      propose(share, changes, first, current);
+      writes_.reset(table.width());
+      for (size_t i = 0; i < current.size(); ++i) {
+        const bool is_respelled = !fittings.empty() && fittings[first + i].fit != Fit::exact;
+        decide(share, changes[first + i], i, current[i], from.base, is_respelled);
+      }
+      bench_.transaction.write(table, writes_, {bench_.link});
+    });
+  }
+
+  void take_offer(const Share& share, Changes& offered, const std::vector<Fitting>& fittings,
+                  const Provenance& from) {
+    Offer offer(bench_, share, authority_of(share), from);
+    bench_.transaction.fetch(*share.table, offered.after, [&](size_t first, const Rows& current) {
+      if (!from.kinds.empty()) spell_as_current(*share.table, from.kinds, offered, first, current);
+      Changes changes;
+      std::vector<Fitting> their_fittings;
+      for (const size_t i : offer.weigh(offered, first, current, changes)) {
+        if (!fittings.empty()) their_fittings.push_back(fittings[i]);
+      }
+      take(share, changes, their_fittings, from);
+    });
+  }
+
   /// Works out each row as it would be if its change were permitted.
   void propose(const Share& share, const Changes& changes, size_t first, const Rows& current) {
     const Table& table = *share.table;
@@ -48,13 +87,15 @@ class FromChild final : public Applier {
     conflicts_.clear();
     for (size_t i = 0; i < current.size(); ++i) {
       std::ranges::copy(current[i], proposed_.edit(i).begin());
-      conflicts_.push_back(merge(proposed_.edit(i), changes[first + i], table, share.rules));
+      conflicts_.push_back(
+          merge(proposed_.edit(i), changes[first + i], table, share.rules, proposed_.arena()));
     }
     if (!share.is_whole()) bench_.transaction.complete(table, proposed_);
     authority_of(share).examine(current, proposed_);
   }
 
-  void decide(const Share& share, Change change, size_t index, Row current, BatchNumber base) {
+  void decide(const Share& share, Change change, size_t index, Row current, BatchNumber base,
+              bool is_respelled) {
     const Table& table = *share.table;
     if (change.action == Action::erase && !share.terms.deletes) return;
     if (is_namesake(share, change, current)) return note_namesake(table, current);
@@ -67,7 +108,7 @@ class FromChild final : public Applier {
     const bool meets_row =
         change.action == Action::insert && exists(current) && !agree(proposed_[index], change.after);
     bench_.log(table, change.after, current, base,
-               !conflict.empty() || meets_row || change.action == Action::ask);
+               !conflict.empty() || meets_row || is_respelled || change.action == Action::ask);
     if (!conflict.empty()) log_losers(table, conflict, change, current, proposed_[index]);
     add_write(table, current, proposed_[index], writes_);
   }
@@ -75,16 +116,18 @@ class FromChild final : public Applier {
   /// Another's row that is older than the key blocks is none: that key was typed, and is refused like any
   /// trespass.
   bool is_namesake(const Share& share, Change change, Row current) {
-    return change.action == Action::insert && exists(current) && share.has_key_blocks() &&
-           !agree(current, change.after) && bench_.left_out.find(*share.table, current) == nullptr &&
+    const auto counted = share.counted_key();
+    return change.action == Action::insert && exists(current) && counted && !agree(current, change.after) &&
+           bench_.left_out.find(*share.table, current) == nullptr &&
            (authority_of(share).owns(current) ||
-            !predates_blocks(bench_.transaction, *share.table, current[0].as_integer()));
+            !predates_blocks(bench_.transaction, *share.table, *counted, current[*counted].as_integer()));
   }
 
   /// The database would count on from it, and soon have no keys left.
   bool is_too_high(const Share& share, Change change, Row current) const {
-    return change.action == Action::insert && !exists(current) && share.has_key_blocks() &&
-           change.after[0].as_integer() >= last_managed_key &&
+    const auto counted = share.counted_key();
+    return change.action == Action::insert && !exists(current) && counted &&
+           change.after[*counted].as_integer() >= last_managed_key &&
            bench_.left_out.find(*share.table, change.after) == nullptr;
   }
 
@@ -128,7 +171,8 @@ class FromChild final : public Applier {
     std::vector<Value> lost(change.after.begin(), change.after.end());
     for (size_t i = table.key_width; i < lost.size(); ++i) {
       const bool was_added = rules[i].resolve == Resolve::add &&
-                             add_difference(current[i], is_insert ? Value::null() : old[i], lost[i]);
+                             add_difference(current[i], is_insert ? Value::null() : old[i], lost[i],
+                                            table.columns[i].kind, proposed_.arena());
       const bool contested = lost[i].present() && current[i] != lost[i] && current[i] != old[i] && !was_added;
       if (!contested) lost[i] = old[i] = {};
       if (contested && kept[i] != current[i]) lost[i] = current[i];
@@ -146,7 +190,7 @@ class FromChild final : public Applier {
       }
       return bench_.give_up_on(stuck, root);
     }
-    write_row(bench_.transaction, stuck.table, stuck.row[0], {});
+    write_row(bench_.transaction, stuck.table, stuck.row[0], {}, {bench_.link});
     bench_.log_conflict(stuck.table, conflict_kind::insert_insert, {}, stuck.row[0], stuck.obstacle[0]);
     bench_.log(stuck.table, stuck.row[0], {}, {}, true);
   }
@@ -172,6 +216,7 @@ class FromChild final : public Applier {
   const Shares& shares_;
   std::map<TableId, Authority> authorities_;
   Offenders namesakes_;
+  Rekeyed rekeyed_{bench_.spill_folder};
   Rows proposed_;
   std::vector<std::string_view> conflicts_;
   Changes writes_;

@@ -1,5 +1,6 @@
 #include "apply/from_parent.hpp"
 
+#include "apply/conforming.hpp"
 #include "apply/merge.hpp"
 
 namespace packmule {
@@ -9,19 +10,19 @@ class FromParent final : public Applier {
  public:
   FromParent(const Bench& bench, bool has_children) : bench_(bench), has_children_(has_children) {}
 
-  void apply(const Table& table, Changes& changes, BatchNumber base) override {
+  void apply(const Table& table, Changes& changes, const Provenance& from) override {
     if (std::ranges::find(changes.actions, Action::ask) != changes.actions.end())
       malformed("change from a parent");
-    answered_ = base;
-    if (bench_.past.has_unscanned() || has_children_) log_rows(table, changes);
-    if (!changes.before.empty()) add_differences(table, changes);
-    const Rules rules = table.rules();
-    for (size_t i = 0; i < changes.size(); ++i) {
-      if (settles(changes.actions[i])) replay_own_changes(table, rules, changes, i);
-    }
-    if (bench_.left_out.size() == 0) return bench_.transaction.write(table, changes);
-    write_all_but_offenders(table, changes);
+    answered_ = from.base;
+    sums_.clear();
+    if (!from.kinds.empty()) take_fitting(bench_, Side::child, table, changes, from.base);
+    if (!from.gap) return write(table, changes);
+    std::ranges::replace(changes.actions, Action::insert, Action::settled);
+    std::ranges::replace(changes.actions, Action::erase, Action::settled_absence);
+    write_what_differs(table, changes);
   }
+
+  void end_batch() override {}
 
   void finish() override {
     while (const auto stuck = bench_.transaction.place_waiting_rows()) {
@@ -36,11 +37,39 @@ class FromParent final : public Applier {
       const Row displaced = stuck->obstacle[0];
       bench_.log(table, displaced, displaced, {}, true);
       bench_.log_conflict(table, conflict_kind::displaced, {}, displaced, stuck->row[0]);
-      write_row(bench_.transaction, table, displaced, {});
+      write_row(bench_.transaction, table, displaced, {}, origin());
     }
   }
 
  private:
+  Origin origin() const { return {bench_.link, has_children_}; }
+
+  void write(const Table& table, Changes& changes) {
+    if (!bench_.transaction.logs_writes() && (bench_.past.has_unscanned() || has_children_))
+      log_rows(table, changes);
+    if (!changes.before.empty()) add_differences(table, changes);
+    if (std::ranges::any_of(changes.actions, settles)) replay_own_changes(table, changes);
+    if (bench_.left_out.size() == 0) return bench_.transaction.write(table, changes, origin());
+    write_all_but_offenders(table, changes);
+  }
+
+  /// A row with changes of ours may differ once they are replayed, even if it is the same before.
+  void write_what_differs(const Table& table, const Changes& state) {
+    Changes differing;
+    differing.reset(table.width());
+    bench_.transaction.fetch(table, state.after, [&](size_t first, const Rows& current) {
+      for (size_t i = 0; i < current.size(); ++i) {
+        const Change change = state[first + i];
+        const bool is_so = takes_row_away(change.action)
+                               ? !exists(current[i])
+                               : exists(current[i]) && agree(current[i], change.after);
+        if (!is_so || is_unanswered(table, change.after))
+          differing.add_borrowed({change.action, change.after});
+      }
+    });
+    write(table, differing);
+  }
+
   void log_rows(const Table& table, const Changes& changes) {
     Rows keys(table.key_width);
     for (size_t i = 0; i < changes.size(); ++i) {
@@ -60,7 +89,9 @@ class FromParent final : public Applier {
         const Row old = changes.before[first + row];
         const auto now = changes.after.edit(first + row);
         for (size_t i = table.key_width; i < now.size() && exists(current[row]); ++i) {
-          if (old[i].present()) now[i] = add_difference(current[row][i], old[i], now[i]).value_or(now[i]);
+          if (old[i].present())
+            now[i] = add_difference(current[row][i], old[i], now[i], table.columns[i].kind, sums_)
+                         .value_or(now[i]);
         }
       }
     });
@@ -74,11 +105,12 @@ class FromParent final : public Applier {
         const Change change = changes[first + i];
         if (bench_.left_out.find(table, change.after) == nullptr) {
           std::ranges::copy(change.after, writes.add(change.action).begin());
-        } else {
+        } else if (change.action != Action::update ||
+                   std::ranges::any_of(change.after.subspan(table.key_width), &Value::present)) {
           bench_.log_lost_change(table, conflict_kind::skipped, {change.action, change.after}, current[i]);
         }
       }
-      bench_.transaction.write(table, writes);
+      bench_.transaction.write(table, writes, origin());
     });
   }
 
@@ -98,11 +130,22 @@ class FromParent final : public Applier {
     return found;
   }
 
-  void replay_own_changes(const Table& table, const Rules& rules, Changes& changes, size_t index) {
+  /// Where others write beside us, the rows are locked first, so that the log has all their changes.
+  void replay_own_changes(const Table& table, Changes& changes) {
+    if (bench_.transaction.logs_writes())
+      bench_.transaction.fetch(table, changes.after, [](size_t, const Rows&) {});
+    bench_.past.catch_up();
+    const Rules rules = table.rules();
+    for (size_t i = 0; i < changes.size(); ++i) {
+      if (settles(changes.actions[i])) replay_on(table, rules, changes, i);
+    }
+  }
+
+  void replay_on(const Table& table, const Rules& rules, Changes& changes, size_t index) {
     const auto written = changes.after.edit(index);
     row_.assign(written.size(), {});
     if (changes.actions[index] == Action::settled) std::ranges::copy(written, row_.begin());
-    each_unanswered(table, written, [&](Change own) { merge(row_, own, table, rules); });
+    each_unanswered(table, written, [&](Change own) { merge(row_, own, table, rules, sums_); });
     changes.actions[index] = exists(row_) ? Action::settled : Action::settled_absence;
     if (exists(row_)) std::ranges::copy(row_, written.begin());
   }
@@ -111,6 +154,7 @@ class FromParent final : public Applier {
   bool has_children_;
   BatchNumber answered_;
   std::vector<Value> row_;
+  Arena sums_;
 };
 
 }  // namespace

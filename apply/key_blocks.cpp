@@ -3,10 +3,12 @@
 namespace packmule {
 namespace {
 
-std::string record_name(const Table& table) { return fmt::format("keys of {}", table.id.value); }
+std::string record_name(const Table& table, ColumnIndex column) {
+  return fmt::format("keys of {}.{}", table.id.value, column);
+}
 
-std::optional<KeyRecord> record_of(Ledger& ledger, const Table& table) {
-  const auto bytes = ledger.record(record_name(table));
+std::optional<KeyRecord> record_of(Ledger& ledger, const Table& table, ColumnIndex column) {
+  const auto bytes = ledger.record(record_name(table, column));
   return bytes ? std::optional(from_bytes<KeyRecord>(*bytes)) : std::nullopt;
 }
 
@@ -32,9 +34,10 @@ int64_t safe_counter(int64_t highest, const SiteNumbers& site) {
   return (earliest + (site.first - earliest % fleet + fleet) % fleet) * key_block_size - 1;
 }
 
-KeyStanding key_standing(Ledger& ledger, const Table& table, const SiteNumbers& site, Time now) {
-  const auto record = record_of(ledger, table);
-  const int64_t highest = ledger.highest_key(table);
+KeyStanding key_standing(Ledger& ledger, const Table& table, ColumnIndex column, const SiteNumbers& site,
+                         Time now) {
+  const auto record = record_of(ledger, table, column);
+  const int64_t highest = ledger.key_counter(table, column);
   KeyStanding standing{highest, !record || safe_counter(highest_possible(highest, record), site) != highest};
   if (!record) return standing;
   standing.has_strayed = highest > static_cast<int64_t>(record->counter) && highest < last_managed_key &&
@@ -49,21 +52,24 @@ KeyStanding key_standing(Ledger& ledger, const Table& table, const SiteNumbers& 
   return standing;
 }
 
-bool predates_blocks(Ledger& ledger, const Table& table, int64_t key) {
-  const auto record = record_of(ledger, table);
+bool predates_blocks(Ledger& ledger, const Table& table, ColumnIndex column, int64_t key) {
+  const auto record = record_of(ledger, table, column);
   return record && key <= static_cast<int64_t>(record->first_counter);
 }
 
 void keep_keys_in_blocks(Transaction& transaction, const Table& table, const SiteNumbers& site, int64_t floor,
                          Time now) {
-  const auto record = record_of(transaction, table);
-  const int64_t highest = transaction.highest_key(table);
-  const int64_t counter = safe_counter(std::max(highest_possible(highest, record), floor), site);
-  if (record && counter == highest) return;
-  transaction.set_key_counter(table, counter);
-  KeyRecord updated = record.value_or(KeyRecord{0, static_cast<uint64_t>(counter), now});
-  updated.counter = static_cast<uint64_t>(counter);
-  transaction.put_record(record_name(table), to_bytes(updated));
+  for (const ColumnIndex column : table.counters()) {
+    const auto record = record_of(transaction, table, column);
+    const int64_t now_at = transaction.key_counter(table, column);
+    const int64_t least = std::max(highest_possible(now_at, record), floor);
+    if (record && safe_counter(least, site) == now_at) continue;
+    const int64_t counter = safe_counter(std::max(least, transaction.highest_key(table, column)), site);
+    transaction.set_key_counter(table, column, counter);
+    KeyRecord updated = record.value_or(KeyRecord{0, static_cast<uint64_t>(counter), now});
+    updated.counter = static_cast<uint64_t>(counter);
+    transaction.put_record(record_name(table, column), to_bytes(updated));
+  }
 }
 
 }  // namespace packmule

@@ -1,6 +1,7 @@
 // Ordinary inserts at two sites must never take the same key. So keys are cut into blocks, and block b
-// belongs to site number b mod n. A database counts on from the highest key that it has seen, whoever made
-// it, so whenever that lies outside this site's blocks the counter leaps to the next of them.
+// belongs to site number b mod n. SQLite counts on from the highest key that it has seen, whoever made it,
+// and a sequence from its own last. Whenever that lies outside this site's blocks, the counter leaps to the
+// next of them.
 #pragma once
 
 #include "databases/database.hpp"
@@ -20,7 +21,7 @@ bool is_own_key(int64_t key, const SiteNumbers& site);
 /// half a block after it, and else just before our next block.
 int64_t safe_counter(int64_t highest, const SiteNumbers& site);
 
-/// What is remembered of a table's counter.
+/// What is remembered of a column's counter.
 struct KeyRecord {
   uint64_t counter = 0;  ///< Where it was last put. The application may reset its own.
   uint64_t first_counter = 0;
@@ -37,13 +38,14 @@ struct KeyStanding {
   std::optional<Duration> time_left;  ///< At the rate so far, if there is one.
 };
 
-KeyStanding key_standing(Ledger& ledger, const Table& table, const SiteNumbers& site, Time now);
+KeyStanding key_standing(Ledger& ledger, const Table& table, ColumnIndex column, const SiteNumbers& site,
+                         Time now);
 
 /// Whether the key is one that no other site can have generated, since it is older than the table's key
 /// blocks.
-bool predates_blocks(Ledger& ledger, const Table& table, int64_t key);
+bool predates_blocks(Ledger& ledger, const Table& table, ColumnIndex column, int64_t key);
 
-/// Moves the counter into this site's blocks and above `floor`, if it is not there.
+/// Moves each of the table's counters into this site's blocks and above `floor`, if it is not there.
 void keep_keys_in_blocks(Transaction& transaction, const Table& table, const SiteNumbers& site, int64_t floor,
                          Time now);
 

@@ -1,6 +1,9 @@
 #include "apply/merge.hpp"
 
+#include <array>
 #include <cmath>
+
+#include "model/decimal.hpp"
 
 namespace packmule {
 namespace {
@@ -13,10 +16,15 @@ long double number_of(Value value) {
 }
 
 /// Numbers, then text, then blobs, the last two by their bytes. NULL beats nothing.
-bool beats(Value challenger, Value holder, bool if_greater) {
+bool beats(Value challenger, Value holder, Kind kind, bool if_greater) {
   if (challenger.type() <= Type::null) return false;
   if (holder.type() <= Type::null) return true;
   if (!if_greater) std::swap(challenger, holder);
+  if (kind == Kind::decimal) {
+    const auto ours = Decimal::of(challenger);
+    const auto theirs = Decimal::of(holder);
+    if (ours && theirs) return *ours > *theirs;
+  }
   if (is_number(challenger) && is_number(holder)) return number_of(challenger) > number_of(holder);
   return challenger.type() != holder.type() ? challenger.type() > holder.type()
                                             : challenger.bytes() > holder.bytes();
@@ -25,25 +33,27 @@ bool beats(Value challenger, Value holder, bool if_greater) {
 bool child_wins(const Rule& rule, size_t column, Row parents, Row childs, const Table& table) {
   switch (rule.resolve) {
     case Resolve::child: return true;
-    case Resolve::max: return beats(childs[column], parents[column], true);
-    case Resolve::min: return beats(childs[column], parents[column], false);
+    case Resolve::max: return beats(childs[column], parents[column], table.columns[column].kind, true);
+    case Resolve::min: return beats(childs[column], parents[column], table.columns[column].kind, false);
     case Resolve::newest: {
       const auto clock = table.find(rule.clock);
-      return clock && beats(childs[*clock], parents[*clock], true);
+      return clock && beats(childs[*clock], parents[*clock], table.columns[*clock].kind, true);
     }
     default: return false;
   }
 }
 
 /// For an update, or for an insert that met a row. Returns whether any value lost.
-bool merge_columns(std::span<Value> row, Change change, const Table& table, const Rules& rules) {
+bool merge_columns(std::span<Value> row, Change change, const Table& table, const Rules& rules,
+                   Arena& keeper) {
   const bool is_insert = change.action == Action::insert;
   std::vector<size_t> contested;
   const auto outcome = [&](size_t i) -> std::optional<Value> {
     if (!change.after[i].present() || !row[i].present()) return row[i];
     const Value old = is_insert ? Value::null() : change.before[i];
-    if (const auto sum =
-            rules[i].resolve == Resolve::add ? add_difference(row[i], old, change.after[i]) : std::nullopt)
+    if (const auto sum = rules[i].resolve == Resolve::add
+                             ? add_difference(row[i], old, change.after[i], table.columns[i].kind, keeper)
+                             : std::nullopt)
       return sum;
     if (row[i] == change.after[i] || (!is_insert && row[i] == old)) return change.after[i];
     if (!is_insert && old == change.after[i]) return row[i];
@@ -61,10 +71,21 @@ bool merge_columns(std::span<Value> row, Change change, const Table& table, cons
   return !contested.empty();
 }
 
+std::optional<Value> add_decimals(Value current, Value old, Value now, Arena& keeper) {
+  const auto or_zero = [](Value value) {
+    return Decimal::of(value.type() <= Type::null ? Value::integer(0) : value);
+  };
+  const std::array terms = {or_zero(current), or_zero(old), Decimal::of(now)};
+  if (!terms[0] || !terms[1] || !terms[2]) return std::nullopt;
+  return Value::text(keeper.keep((*terms[0] + -*terms[1] + *terms[2]).text()));
+}
+
 }  // namespace
 
-std::optional<Value> add_difference(Value current, Value old, Value now) {
+std::optional<Value> add_difference(Value current, Value old, Value now, Kind kind, Arena& keeper) {
   if (current == old) return now;
+  if (kind == Kind::decimal && (current.has_bytes() || old.has_bytes() || now.has_bytes()))
+    return add_decimals(current, old, now, keeper);
   if (current.has_bytes() || old.has_bytes() || !is_number(now)) return std::nullopt;
   if (current.type() != Type::real && old.type() != Type::real && now.type() != Type::real) {
     int64_t sum = 0;
@@ -76,15 +97,17 @@ std::optional<Value> add_difference(Value current, Value old, Value now) {
   return std::isfinite(sum) ? std::optional(Value::real(sum)) : std::nullopt;
 }
 
-std::string_view merge(std::span<Value> row, Change change, const Table& table, const Rules& rules) {
+std::string_view merge(std::span<Value> row, Change change, const Table& table, const Rules& rules,
+                       Arena& keeper) {
   switch (change.action) {
     case Action::insert:
-      if (exists(row)) return merge_columns(row, change, table, rules) ? conflict_kind::insert_insert : "";
+      if (exists(row))
+        return merge_columns(row, change, table, rules, keeper) ? conflict_kind::insert_insert : "";
       std::ranges::copy(change.after, row.begin());
       return {};
     case Action::update:
       if (!exists(row)) return conflict_kind::update_delete;
-      return merge_columns(row, change, table, rules) ? conflict_kind::update_update : "";
+      return merge_columns(row, change, table, rules, keeper) ? conflict_kind::update_update : "";
     case Action::erase:
       if (!agree(row, change.before)) return conflict_kind::delete_update;
       std::ranges::fill(row, Value());

@@ -11,10 +11,12 @@ namespace packmule {
 
 /// Applies to `row` as much of a child's change as wins. If any value loses, on either side, returns the kind
 /// of conflict. Columns that are absent from an existing `row` are unknown, and are neither compared nor set.
-std::string_view merge(std::span<Value> row, Change change, const Table& table, const Rules& rules);
+/// `keeper` holds the bytes of sums.
+std::string_view merge(std::span<Value> row, Change change, const Table& table, const Rules& rules,
+                       Arena& keeper);
 
 /// `current` and the difference from `old` to `now`, if they are numbers and the sum fits. NULL counts as 0,
 /// except as the new value. It is exactly `now` if nothing else has changed, so that reals do not drift.
-std::optional<Value> add_difference(Value current, Value old, Value now);
+std::optional<Value> add_difference(Value current, Value old, Value now, Kind kind, Arena& keeper);
 
 }  // namespace packmule

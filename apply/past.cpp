@@ -5,6 +5,13 @@
 
 namespace packmule {
 
+namespace {
+
+/// Unscanned changes are in no batch, so the number is free to say this.
+constexpr BatchNumber mark_of_others{1};
+
+}  // namespace
+
 Bytes ChangeIndex::key_for(LinkId link, const Table& table, Row row) {
   key_.clear();
   ByteWriter out(key_);
@@ -25,15 +32,17 @@ void ChangeIndex::add(LinkId link, const Table& table, BatchNumber batch, Change
 }
 
 void ChangeIndex::find(LinkId link, const Table& table, Row row, const Visit& visit) {
-  if (empty()) return;
-  sorter_.find(key_for(link, table, row), [&](Bytes, Bytes value) {
-    ByteReader in(value);
-    const auto batch = in.take<BatchNumber>();
-    const auto action = in.take<Action>();
-    const auto width = in.take<size_t>();
-    const auto values = unpack(in.rest());
-    visit(batch, {action, Row(values).first(width), Row(values).subspan(width)});
-  });
+  if (!empty())
+    sorter_.find(key_for(link, table, row), [&](Bytes, Bytes value) {
+      ByteReader in(value);
+      const auto batch = in.take<BatchNumber>();
+      const auto action = in.take<Action>();
+      const auto width = in.take<size_t>();
+      const auto values = unpack(in.rest());
+      visit(batch, {action, Row(values).first(width), Row(values).subspan(width)});
+    });
+  if (const auto whole = wholes_.find({link, table.id}); whole != wholes_.end())
+    visit(whole->second, {Action::settled, table.key(row)});
 }
 
 Past::Past(Transaction& transaction, LinkId link, const std::filesystem::path& spill_folder,
@@ -48,6 +57,10 @@ void Past::each_sent(const Table& table, Row row, BatchNumber base,
   });
 }
 
+void Past::catch_up() {
+  if (unscanned_ && transaction_.log_has_grown()) unscanned_.reset();
+}
+
 bool Past::has_unscanned() {
   if (unscanned_) return !unscanned_->empty();
   unscanned_.emplace(spill_folder_);
@@ -59,12 +72,22 @@ bool Past::has_unscanned() {
       std::ranges::copy(net.keys[i], key_only.begin());
       const Row now = (*net.now)[i];
       const Action stays = exists(net.was[i]) ? Action::update : Action::insert;
+      const bool by_others = std::ranges::any_of(net.stretches(i), [&](const Stretch& stretch) {
+        return stretch.arrival.link != link_ && !same(stretch.before, stretch.after);
+      });
       unscanned_->add(
-          link_, *net.table, {},
+          link_, *net.table, by_others ? mark_of_others : BatchNumber(),
           exists(now) ? Change{stays, now, net.was[i]} : Change{Action::erase, key_only, net.was[i]});
     }
   });
   return !unscanned_->empty();
+}
+
+void Past::if_changed_by_others(const Table& table, Row row, const std::function<void(Change)>& visit) {
+  if (!has_unscanned()) return;
+  unscanned_->find(link_, table, row, [&](BatchNumber mark, Change change) {
+    if (mark == mark_of_others) visit(change);
+  });
 }
 
 void Past::if_unscanned(const Table& table, Row row, const std::function<void(Change)>& visit) {

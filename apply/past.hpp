@@ -18,14 +18,17 @@ class ChangeIndex {
 
   /// All adding precedes all finding.
   void add(LinkId link, const Table& table, BatchNumber batch, Change change);
+  /// The batch had the whole table, which counts as a settled row for every key.
+  void add_whole(LinkId link, const Table& table, BatchNumber batch) { wholes_[{link, table.id}] = batch; }
   bool empty() const { return sorter_.empty(); }
-  /// In the order that they were added.
+  /// In the order that they were added, and then the last whole table.
   void find(LinkId link, const Table& table, Row row, const Visit& visit);
 
  private:
   Bytes key_for(LinkId link, const Table& table, Row row);
 
   Sorter sorter_;
+  std::map<std::pair<LinkId, TableId>, BatchNumber> wholes_;
   std::string key_;
   std::string value_;
 };
@@ -39,10 +42,15 @@ class Past {
   /// The row's changes in the batches after `base`.
   void each_sent(const Table& table, Row row, BatchNumber base, const std::function<void(Change)>& visit);
 
+  /// Takes in what others have committed since the log was read. Call it once the rows in question are
+  /// locked.
+  void catch_up();
   /// Whether the log has anything after the last scan, as of the first call to this or the next.
   bool has_unscanned();
   /// The row's net change since the last scan, with whole images, if it is in the log at all.
   void if_unscanned(const Table& table, Row row, const std::function<void(Change)>& visit);
+  /// The same, if anybody but the peer has had a hand in it.
+  void if_changed_by_others(const Table& table, Row row, const std::function<void(Change)>& visit);
 
  private:
   Transaction& transaction_;

@@ -65,7 +65,7 @@ void References::write(const Table& table, Row current, Row result, const std::s
   const Row key = exists(current) ? current : result;
   roots_.try_emplace(packed_key(table, key), root);
   bench_.transaction.log(entry_before(table, key, current, {}));
-  write_row(bench_.transaction, table, current, result);
+  write_row(bench_.transaction, table, current, result, {});
 }
 
 }  // namespace packmule

@@ -1,6 +1,7 @@
 #include "apply/restoring.hpp"
 
 #include "apply/applier.hpp"
+#include "apply/conforming.hpp"
 #include "apply/merge.hpp"
 
 namespace packmule {
@@ -11,7 +12,7 @@ Error cannot(const std::string& cause, const std::string& next_step) {
 }
 
 std::vector<Value> restored_row(const Table& table, const Rules& rules, const Conflict& conflict, Row current,
-                                bool is_parents) {
+                                bool is_parents, Arena& keeper) {
   if (!exists(conflict.lost)) return {};
   if (!exists(current) && exists(conflict.old)) {
     throw cannot(fmt::format("conflict {} changed only some columns of {} ({}), and that row is gone",
@@ -31,7 +32,10 @@ std::vector<Value> restored_row(const Table& table, const Rules& rules, const Co
     const bool is_difference =
         rules[i].resolve == Resolve::add && exists(conflict.old) && conflict.old[i].present();
     if (lost.present())
-      row[i] = is_difference ? add_difference(current[i], conflict.old[i], lost).value_or(lost) : lost;
+      row[i] = is_difference
+                   ? add_difference(current[i], conflict.old[i], lost, table.columns[i].kind, keeper)
+                         .value_or(lost)
+                   : lost;
   }
   return row;
 }
@@ -53,9 +57,14 @@ void restore_conflict(Transaction& transaction, const Catalog& catalog, const Co
   Rows key(table->key_width);
   key.add(table->key(conflict.loser()));
   transaction.fetch(*table, key, [&](size_t, const Rows& current) {
-    const auto row = restored_row(*table, catalog.rules_of(*table), conflict, current[0], is_parents);
+    Rows restored(table->width());
+    restored.add(
+        restored_row(*table, catalog.rules_of(*table), conflict, current[0], is_parents, restored.arena()));
+    if (const Fitting fitting = conform(transaction, *table, restored)[0]; fitting.fit == Fit::misfit)
+      throw cannot(reason_of(fitting, *table, key[0]), "Change the column");
+    const Row row = restored[0];
     transaction.log(entry_before(*table, key[0], current[0], arrival));
-    write_row(transaction, *table, current[0], row);
+    write_row(transaction, *table, current[0], row, {arrival.link});
   });
 }
 

@@ -2,20 +2,25 @@
 
 #include <filesystem>
 
+#include "databases/postgres/address.hpp"
+#include "databases/postgres/postgres_database.hpp"
 #include "databases/sqlite/sqlite_database.hpp"
 
 namespace packmule {
 
-std::string lasting_address(const std::string& typed) {
-  if (typed.empty() || typed.find("://") != std::string::npos) {
-    throw Error(Remedy::command_line, "DATABASE must be the path of a SQLite file",
-                "This version works with no other kind of database.");
-  }
-  return std::filesystem::weakly_canonical(std::filesystem::absolute(typed));
+std::string lasting_address(const std::string& typed, const std::string& folder) {
+  if (postgres::is_address(typed)) return postgres::lasting_address(typed);
+  if (typed.empty() || typed.find("://") != std::string::npos)
+    throw Error(Remedy::command_line, "DATABASE must be the path of a SQLite file, or a postgresql:// URL");
+  return std::filesystem::weakly_canonical(std::filesystem::absolute(std::filesystem::path(folder) / typed));
+}
+
+bool holds_password(const std::string& typed) {
+  return postgres::is_address(typed) && postgres::holds_password(typed);
 }
 
 std::unique_ptr<Database> open_database(const std::string& address, const DatabaseOptions& options) {
-  return sqlite::open(address, options);
+  return postgres::is_address(address) ? postgres::open(address, options) : sqlite::open(address, options);
 }
 
 }  // namespace packmule

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -13,9 +14,27 @@
 
 #include "model/changes.hpp"
 #include "model/conflict.hpp"
-#include "model/table.hpp"
+#include "model/definition.hpp"
 
 namespace packmule {
+
+/// A transaction or a snapshot was undone by what went on beside it, and may well succeed if it starts again.
+class Interrupted : public Error {
+ public:
+  explicit Interrupted(const std::string& cause)
+      : Error(Remedy::try_later, cause, "Nothing is lost. Run again later.") {}
+};
+
+/// Runs work that begins its own transaction or snapshot, a few times over if it must.
+auto retrying(const auto& work) {
+  for (int tries_left = 7;; --tries_left) {
+    try {
+      return work();
+    } catch (const Interrupted&) {
+      if (tries_left == 0) throw;
+    }
+  }
+}
 
 /// What an entry of the log tells of a row as it was before a change.
 enum class Before : uint8_t {
@@ -23,7 +42,8 @@ enum class Before : uint8_t {
             ///< follow.
   present,  ///< Its image, and it was there.
   absent,   ///< Only its key: it was not there.
-  last = absent
+  named,    ///< Only its key: an apply named it, and whatever that changed has an entry of its own.
+  last = named
 };
 
 /// Why a row was touched by an apply.
@@ -40,6 +60,14 @@ struct LogEntry {
   Before before{};
   Row row;
   Arrival arrival;
+  std::optional<Row> after;  ///< What the change left, where the log tells that.
+  uint64_t commit = 0;       ///< Counts the transactions from 1, where the log shows them.
+};
+
+/// Whose writes these are.
+struct Origin {
+  LinkId link;             ///< None for the site's own.
+  bool is_relayed = true;  ///< Another link may be owed them.
 };
 
 /// The entry to log before writing the row with this key, which may not exist.
@@ -74,8 +102,10 @@ class Ledger {
   virtual ~Ledger() = default;
   /// One of packmule's own records, which commit together with rows.
   virtual std::optional<std::string> record(std::string_view name) = 0;
-  /// For a table that generates keys: the key that the database would count on from.
-  virtual int64_t highest_key(const Table& table) = 0;
+  /// For a counted column: the key that the database would count on from.
+  virtual int64_t key_counter(const Table& table, ColumnIndex column) = 0;
+  /// The same, or the highest key in the rows that the counter feeds, if that is higher.
+  virtual int64_t highest_key(const Table& table, ColumnIndex column) = 0;
 };
 
 /// One consistent state of the database, and the log that leads to it from the last scan.
@@ -89,14 +119,18 @@ class View : public Ledger {
   /// Looks up the key at the start of each of `keys`, exactly, in as many steps as memory needs. In a
   /// transaction, the rows are locked and `visit` may write.
   virtual void fetch(const Table& table, const Rows& keys, const Found& visit) = 0;
+  /// In the order of the key. `visit` may use filters, and nothing else of the database.
+  virtual void read_table(const Table& table, const std::function<void(const Rows&)>& visit) = 0;
 };
 
 /// Writers go on while it lasts, where the engine lets them.
 class Snapshot : public View {
  public:
-  virtual bool has_changes() = 0;
-  /// In the order of the key.
-  virtual void read_table(const Table& table, const std::function<void(const Rows&)>& visit) = 0;
+  virtual bool may_have_changes() = 0;
+  /// Whether the log held entries that `read_log` passed over, which only a new token puts behind us.
+  virtual bool passed_over_entries() = 0;
+  /// The tables that have changed in ways that the log does not tell. Known once that has been read.
+  virtual std::map<TableId, Gap> gaps() = 0;
   /// Ends the snapshot, and durably names the end of its log, so that a later scan can start there.
   virtual void commit(Token token) = 0;
 };
@@ -121,8 +155,8 @@ struct BrokenReference {
   Rows images;                      ///< Of one referring row: as it is, and as the action would leave it.
 };
 
-/// Holds off other writers of the rows that it touches, and rolls back unless committed. It logs only what it
-/// is told to, and enforces no foreign key by itself.
+/// Holds off other writers of the rows that it touches, and rolls back unless committed. It enforces no
+/// foreign key by itself.
 class Transaction : public View {
  public:
   /// Creates the table if it is missing, and captures it. Rows that it held already count as new local
@@ -130,16 +164,23 @@ class Transaction : public View {
   virtual Table provide(const TableDefinition& definition) = 0;
   /// Gives absent values their defaults and computes generated ones, as writing the rows would.
   virtual void complete(const Table& table, Rows& rows) = 0;
+  /// Sets `stored` to each value as its column would keep it, or absent if the column would refuse it.
+  virtual void convert(const Table& table, const Rows& rows, Rows& stored) = 0;
+
+  /// Whether `write` puts its changes in the log. If not, the log has only what `log` is told.
+  virtual bool logs_writes() const = 0;
+  /// Whether `read_log` may now show commits that it did not show the last time.
+  virtual bool log_has_grown() = 0;
   virtual void log(const LogEntry& entry) = 0;
   /// At most one change for each key. An insert or a settled row replaces the row with its key, and an update
   /// of a missing row does nothing. A row that breaks a constraint waits outside the table, where `fetch` and
   /// `write` still find it, so that rows can swap unique values.
-  virtual void write(const Table& table, const Changes& changes) = 0;
+  virtual void write(const Table& table, const Changes& changes, Origin origin) = 0;
   /// Moves waiting rows into their tables, up to one that will not go. None may be left at `commit`.
   virtual std::optional<StuckRow> place_waiting_rows() = 0;
   /// Some of what the logged writes have broken, if they have broken anything.
   virtual std::vector<BrokenReference> broken_references() = 0;
-  virtual void set_key_counter(const Table& table, int64_t counter) = 0;
+  virtual void set_key_counter(const Table& table, ColumnIndex column, int64_t counter) = 0;
   virtual void add_conflict(const Conflict& conflict) = 0;
   /// Shows an entry of the conflict log and removes it. False if there is none.
   virtual bool take_conflict(int64_t id, const std::function<void(const Conflict&)>& visit) = 0;
@@ -154,6 +195,8 @@ struct Description {
   bool is_provided = false;  ///< By a parent, which then decides on its keys.
   bool generates_keys = false;
   std::string alteration;  ///< What must be done to the table for it to have key blocks, if anything.
+  std::vector<std::string> narrow_columns;  ///< Of any table, that must be widened for that.
+  std::string key_obstacle;                 ///< Why it can have no key blocks, if it cannot.
 };
 
 struct WantedTable {
@@ -188,9 +231,9 @@ class Database : public Ledger {
   /// cannot stand alone.
   virtual Blueprint blueprint(const Table& table, const std::vector<ColumnIndex>& columns,
                               const std::vector<ForeignKey>& foreign_keys) = 0;
-  /// Throws for criteria that are wrong, or that changes alone cannot keep true.
   virtual std::unique_ptr<Filter> filter(const Table& table, const Criteria& criteria) = 0;
-  /// How many rows pass a WHERE now. Throws if it fails on one.
+  /// How many rows pass a WHERE now. Throws if it is wrong, fails on one, or cannot be kept true by changes
+  /// alone.
   virtual uint64_t count(const Table& table, const std::string& where) = 0;
 
   /// Captures these tables from now on, beside those that a parent provided, and no others. All or nothing.
@@ -211,6 +254,8 @@ class Database : public Ledger {
 
   /// Rows that scans had to pass over and that are still there, and any new doubt about capture. Cheap.
   virtual std::vector<Error> troubles() = 0;
+  /// How many bytes of its own log the server keeps for us, if it keeps any.
+  virtual std::optional<uint64_t> log_held() = 0;
   /// Tests the settings, and that we may write.
   virtual void check() = 0;
 };
@@ -220,8 +265,10 @@ struct DatabaseOptions {
   Duration busy_timeout{5};
 };
 
-/// The form of a DATABASE argument that still works from another folder.
-std::string lasting_address(const std::string& typed);
+/// The form of a DATABASE that still works from cron, and that holds no password. A relative path starts at
+/// `folder`.
+std::string lasting_address(const std::string& typed, const std::string& folder = ".");
+bool holds_password(const std::string& typed);
 std::unique_ptr<Database> open_database(const std::string& address, const DatabaseOptions& options);
 
 }  // namespace packmule

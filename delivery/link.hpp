@@ -22,9 +22,11 @@ struct LinkSettings {
   Duration expect = std::chrono::days(30);
   Duration keep = std::chrono::days(30);
   OnError on_error{};
+  uint32_t group = 0;  ///< The most transactions in a batch, if there is a limit.
 
   static auto fields(auto& self) {
-    return std::tie(self.via, self.max_message_size, self.every, self.expect, self.keep, self.on_error);
+    return std::tie(self.via, self.max_message_size, self.every, self.expect, self.keep, self.on_error,
+                    self.group);
   }
 };
 

@@ -51,12 +51,11 @@ void Staging::finish(StoreWriter& store) {
   held_ = 0;
 }
 
-void add_batch(StoreWriter& store, LinkId link, Stream& stream, const StagedBody& body, Token token,
-               BatchNumber base, Time now) {
-  const BatchHeader header{.id = {stream.made.number.next(), token},
-                           .previous = stream.made.token,
-                           .base = base,
-                           .size = body.size};
+void add_batch(StoreWriter& store, LinkId link, Stream& stream, const StagedBody& body, BatchHeader header,
+               Time now) {
+  header.id.number = stream.made.number.next();
+  header.previous = stream.made.token;
+  header.size = body.size;
   MadeBatches::put(store, {header, body.id, now}, link, header.id.number);
   BodyUsers::put(store, BodyUsers::get(store, body.id).value_or(0) + 1, body.id);
   stream.made = header.id;

@@ -54,9 +54,9 @@ class Staging {
   size_t held_ = 0;
 };
 
-/// Makes a staged body the link's next batch.
-void add_batch(StoreWriter& store, LinkId link, Stream& stream, const StagedBody& body, Token token,
-               BatchNumber base, Time now);
+/// Makes a staged body the link's next batch. `header` has its token, its base and whether it is alone.
+void add_batch(StoreWriter& store, LinkId link, Stream& stream, const StagedBody& body, BatchHeader header,
+               Time now);
 void erase_batch(StoreWriter& store, LinkId link, const MadeBatch& batch);
 
 /// Erases the batches that are confirmed, that nothing can cross any more, and that are past `--keep`.

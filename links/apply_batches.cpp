@@ -3,6 +3,7 @@
 #include "apply/from_child.hpp"
 #include "apply/from_parent.hpp"
 #include "apply/key_blocks.hpp"
+#include "apply/whole_table.hpp"
 #include "delivery/inbox.hpp"
 #include "links/body_reader.hpp"
 #include "links/records.hpp"
@@ -26,7 +27,9 @@ class Application {
                     store_, link_.id, earliest_base,
                     mappings_, [this](TableId id) -> auto& { return table(id); }, detail, index);
               }),
-        bench_{*transaction_, past_, link.id, link.peer, place.clock.now(), left_out, attempt_.offenders} {
+        bench_{
+            *transaction_,       past_, link.id, link.peer, place.clock.now(), left_out, attempt_.offenders,
+            place.store.folder()} {
     if (link.leads_to_child()) {
       const Shares& shares = catalog_.shares(Subscriptions::get(store_, link.id).value());
       mappings_ = mappings_of(shares);
@@ -53,20 +56,42 @@ class Application {
 
  private:
   void write(const BatchHeader& batch) {
+    std::optional<WholeTable> whole;
+    Provenance from{batch.base};
     for (BodyReader body(store_, tape_of(link_.id, batch.id.number), batch.size, decoder_); body.next();) {
-      if (body.header().kind == ChunkKind::definition) {
+      const ChunkKind kind = body.header().kind;
+      if (kind == ChunkKind::definition) {
         provide(body.read_definition());
         continue;
       }
       const auto mapping = mappings_.find(body.header().table);
       if (mapping == mappings_.end()) malformed("change: its table is not on this link");
       const Table& ours = table(mapping->second.table);
-      body.read(chunk_);
-      widen(chunk_, mapping->second, ours);
-      applier_->apply(ours, chunk_.changes, batch.base);
-      attempt_.changes += chunk_.changes.size();
-      if (ours.key_blocks) key_floors_.try_emplace(ours.id);
+      if (whole ? kind == ChunkKind::whole_begins || !whole->is_of(ours) : kind == ChunkKind::whole_ends)
+        malformed("batch: a whole table does not end where it should");
+      if (kind == ChunkKind::whole_begins) {
+        whole.emplace(ours, place_.store.folder());
+        from = {batch.base, {}, body.read_gap()};
+      } else if (kind == ChunkKind::whole_ends) {
+        from.kinds.clear();
+        whole->each_unlisted(*transaction_, [&](Changes& absences) { apply(ours, absences, from); });
+        whole.reset();
+        from.gap.reset();
+      } else {
+        body.read(chunk_);
+        widen(chunk_, mapping->second, ours);
+        from.kinds = childs_kinds(chunk_, mapping->second, ours);
+        apply(ours, chunk_.changes, from);
+        if (whole) whole->list(chunk_.changes);
+      }
     }
+    applier_->end_batch();
+  }
+
+  void apply(const Table& ours, Changes& changes, const Provenance& from) {
+    attempt_.changes += changes.size();
+    applier_->apply(ours, changes, from);
+    if (ours.key_blocks) key_floors_.try_emplace(ours.id);
   }
 
   void provide(const TableDefinition& definition) {
@@ -103,7 +128,8 @@ class Application {
 
 Attempt apply_batches(const Workplace& place, const Link& link, std::span<const BatchHeader> batches,
                       const Offenders& left_out, Ending ending) {
-  return Application(place, link, batches.front().base, left_out).run(batches, ending);
+  return retrying(
+      [&] { return Application(place, link, batches.front().base, left_out).run(batches, ending); });
 }
 
 }  // namespace packmule

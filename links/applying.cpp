@@ -29,7 +29,7 @@ bool is_about_the_batch(const Error& error) {
 std::vector<size_t> joins_to_try(Batches waiting) {
   size_t joined = 1;
   for (uint64_t size = waiting[0].size;
-       joined < waiting.size() && (size += waiting[joined].size) <= most_joined;)
+       joined < waiting.size() && !waiting[joined].alone && (size += waiting[joined].size) <= most_joined;)
     ++joined;
   if (waiting.size() == 1) return {};
   std::vector<size_t> joins = {joined};
@@ -45,6 +45,7 @@ class Applying {
 
   /// Applies at least the first, or throws for it.
   void apply_some(Batches waiting) {
+    if (waiting[0].alone && try_joined(waiting.first(1))) return;
     for (const size_t count :
          batches_cut_ < most_cuts_between_joins ? joins_to_try(waiting) : std::vector<size_t>()) {
       if (try_joined(waiting.first(count))) return;

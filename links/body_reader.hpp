@@ -15,6 +15,7 @@ class BodyReader {
   bool next();
   const ChunkHeader& header() const { return header_; }
   void read(ChangeChunk& chunk) { decoder_.decode(header_, stored(), chunk); }
+  Gap read_gap() { return decoder_.decode_gap(header_, stored()); }
   TableDefinition read_definition() { return decoder_.decode_definition(header_, stored()); }
 
  private:

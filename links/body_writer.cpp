@@ -1,5 +1,7 @@
 #include "links/body_writer.hpp"
 
+#include <utility>
+
 namespace packmule {
 
 void BodyWriter::define(const TableDefinition& definition) {
@@ -13,7 +15,7 @@ void BodyWriter::start(Mapping mapping, size_t key_width, const Rules& rules) {
   for (const ColumnIndex column : columns_)
     with_old_value_.push_back(way_ == Way::up || rules[column].resolve == Resolve::add);
   if (std::ranges::count(with_old_value_, true) == 0) with_old_value_.clear();
-  chunk_ = {mapping.sent_as, key_width, std::move(mapping.column_ids)};
+  chunk_ = {mapping.sent_as, key_width, std::move(mapping.column_ids), std::move(mapping.kinds)};
   chunk_.changes.reset(columns_.size());
 }
 
@@ -24,6 +26,16 @@ void BodyWriter::add(const Owed& owed, Row key) {
       way_ == Way::up && !rows.empty() && same(rows[rows.size() - 1].first(key.size()), key);
   if (repeats_key || chunk_.full()) flush();  // A chunk names each row once.
   add_change(owed, key, columns_, with_old_value_, chunk_.changes);
+}
+
+void BodyWriter::mark(ChunkKind kind, Gap gap) {
+  flush();
+  press_->staging.append(body_, press_->encoder.encode(kind, chunk_.table, gap));
+}
+
+void BodyWriter::cut() {
+  flush();
+  if (body_.id) bodies_.push_back(std::exchange(body_, {}));
 }
 
 void BodyWriter::flush() {

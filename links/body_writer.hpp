@@ -14,7 +14,7 @@ struct Press {
   ChunkEncoder encoder;
 };
 
-/// Writes the body of one batch, a table at a time.
+/// Writes the bodies of a link's batches, a table at a time.
 class BodyWriter {
  public:
   BodyWriter(Press& press, Way way) : press_(&press), way_(way) {}
@@ -26,18 +26,26 @@ class BodyWriter {
   /// Keys come in order. Changes to one row come together, in order.
   void add(const Owed& owed, Row key);
   void flush();
+  /// Between these two come inserts of all the rows of the table that was started.
+  void begin_whole(Gap gap) { mark(ChunkKind::whole_begins, gap); }
+  void end_whole(Gap gap) { mark(ChunkKind::whole_ends, gap); }
+  /// Ends the body, if anything was written to it.
+  void cut();
 
   size_t memory() const { return chunk_.changes.memory(); }
-  /// Has no id if nothing was written.
-  const StagedBody& body() const { return body_; }
+  /// Those that have been ended.
+  const std::vector<StagedBody>& bodies() const { return bodies_; }
 
  private:
+  void mark(ChunkKind kind, Gap gap);
+
   Press* press_;
   Way way_;
   std::vector<ColumnIndex> columns_;
   std::vector<bool> with_old_value_;
   ChangeChunk chunk_;
   StagedBody body_;
+  std::vector<StagedBody> bodies_;
 };
 
 }  // namespace packmule

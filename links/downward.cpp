@@ -1,5 +1,7 @@
 #include "links/downward.hpp"
 
+#include <utility>
+
 #include "links/sent.hpp"
 #include "publications/definitions.hpp"
 
@@ -11,19 +13,25 @@ constexpr size_t most_memory = 64U << 20;
 }  // namespace
 
 Downward::Downward(const Workplace& place, Catalog& catalog, Press& press, const std::vector<Link>& links,
-                   const std::map<LinkId, Heard>& heard)
-    : place_(place), catalog_(catalog), sent_(place.store.folder()) {
+                   const ScannedLog& log, uint32_t group)
+    : place_(place), catalog_(catalog), gaps_(log.gaps), sent_(place.store.folder()) {
   const auto store = place.store.read();
-  std::map<std::tuple<const Shares*, LinkId, bool>, Audience> audiences;
+  std::map<std::tuple<const Shares*, LinkId, bool, Portion>, Audience> audiences;
   for (const Link& link : links) {
     if (!link.leads_to_child()) continue;
     const Shares& shares = catalog.shares(Subscriptions::get(store, link.id).value());
-    const auto wrote = heard.find(link.id);
-    const LinkId writer = wrote == heard.end() ? LinkId() : link.id;
+    const auto wrote = log.heard.find(link.id);
+    const LinkId writer = wrote == log.heard.end() ? LinkId() : link.id;
     const bool loading = !stream_of(store, link.id).made.number;
+    const Portion portion = group > 0              ? Portion::changes
+                            : log.is_cut_for(link) ? Portion::settled_rows
+                                                   : Portion::all;
+    if (group > 0 ? link.settings.group != group || loading
+                  : portion == Portion::settled_rows && !writer && !loading)
+      continue;
     const auto [audience, is_new] =
-        audiences.try_emplace({&shares, writer, loading}, static_cast<Audience>(groups_.size()));
-    if (is_new) groups_.push_back({&shares, writer, loading, BodyWriter(press, Way::down)});
+        audiences.try_emplace({&shares, writer, loading, portion}, static_cast<Audience>(groups_.size()));
+    if (is_new) groups_.push_back({&shares, writer, loading, portion, BodyWriter(press, Way::down)});
     groups_[audience->second].links.push_back(link.id);
     if (!writer) continue;
 
@@ -53,6 +61,8 @@ void Downward::start_table(const Table& table, bool loading) {
 }
 
 void Downward::route(const NetRows& net) {
+  if (std::exchange(segment_, net.segment) != net.segment) cut();
+  if (gaps_.contains(net.table->id)) return;
   if (net.table->id != table_) start_table(*net.table, false);
   if (receivers_.empty()) return;
   membership_->test(net.was, held_);
@@ -75,10 +85,11 @@ void Downward::route_row(const NetRows& net, size_t row) {
   }
   for (const Audience audience : concerned_) {
     Group& group = groups_[audience];
-    Relation relation{group.writer, held_.has(row, audience), belongs_.has(row, audience)};
+    Relation relation{group.writer, held_.has(row, audience), belongs_.has(row, audience), {}, group.portion};
     if (group.writer && wrote(group.writer)) {
-      sent_.find(group.writer, *net.table, net.keys[row],
-                 [&](BatchNumber batch, Change) { relation.last_sent = batch; });
+      sent_.find(group.writer, *net.table, net.keys[row], [&](BatchNumber batch, Change) {
+        relation.last_sent = std::max(relation.last_sent, batch);
+      });
     }
     if (const auto owed = owed_to_child(history, relation)) add(group, *owed, net.keys[row]);
   }
@@ -107,13 +118,22 @@ void Downward::finish(Snapshot& snapshot) {
       to_load.insert(id);
     }
   }
-  for (const TableId id : to_load) load(*catalog_.find(id), snapshot);
-  flush();
+  for (const TableId id : to_load) load(*catalog_.find(id), snapshot, std::nullopt);
+  for (const auto& [id, gap] : gaps_) load(*catalog_.find(id), snapshot, gap);
+  cut();
 }
 
-void Downward::load(const Table& table, Snapshot& snapshot) {
-  start_table(table, true);
+void Downward::cut() {
+  for (Group& group : groups_) group.body.cut();
+  memory_ = 0;
+}
+
+void Downward::load(const Table& table, Snapshot& snapshot, std::optional<Gap> gap) {
+  start_table(table, !gap);
   if (receivers_.empty()) return;
+  for (const Audience audience : receivers_) {
+    if (gap) groups_[audience].body.begin_whole(*gap);
+  }
   snapshot.read_table(table, [&](const Rows& rows) {
     membership_->test(rows, belongs_);
     for (size_t row = 0; row < rows.size(); ++row) {
@@ -121,6 +141,9 @@ void Downward::load(const Table& table, Snapshot& snapshot) {
         add(groups_[audience], {Action::insert, {}, rows[row]}, table.key(rows[row]));
     }
   });
+  for (const Audience audience : receivers_) {
+    if (gap) groups_[audience].body.end_whole(*gap);
+  }
 }
 
 }  // namespace packmule

@@ -4,16 +4,11 @@
 
 #include "apply/past.hpp"
 #include "links/body_writer.hpp"
+#include "links/scanned_log.hpp"
 #include "links/workplace.hpp"
 #include "publications/membership.hpp"
 
 namespace packmule {
-
-/// What the log shows of one child's own batches.
-struct Heard {
-  BatchNumber earliest_base = Place::never().batch;
-  std::set<TableId> tables;
-};
 
 /// Turns one scan into batches for the children. Those that are owed the same changes form one audience, and
 /// share a body. A child that wrote in this scan is an audience by itself.
@@ -23,15 +18,17 @@ class Downward {
     const Shares* shares;
     LinkId writer;
     bool loading;
+    Portion portion;
     BodyWriter body;
     std::vector<LinkId> links;
   };
 
+  /// For the log's segments of this `group`, or with 0 for the whole of it.
   Downward(const Workplace& place, Catalog& catalog, Press& press, const std::vector<Link>& links,
-           const std::map<LinkId, Heard>& heard);
+           const ScannedLog& log, uint32_t group);
 
   void route(const NetRows& net);
-  /// Writes the first loads, and ends every body.
+  /// Writes the first loads and the tables that have gaps, and ends every body.
   void finish(Snapshot& snapshot);
   const std::vector<Group>& groups() const { return groups_; }
 
@@ -39,12 +36,15 @@ class Downward {
   /// Gets ready to write a table for the groups that are loading, or for the others.
   void start_table(const Table& table, bool loading);
   void route_row(const NetRows& net, size_t row);
-  void load(const Table& table, Snapshot& snapshot);
+  void load(const Table& table, Snapshot& snapshot, std::optional<Gap> gap);
+  void cut();
   void add(Group& group, const Owed& owed, Row key);
   void flush();
 
   const Workplace& place_;
   Catalog& catalog_;
+  const std::map<TableId, Gap>& gaps_;
+  uint32_t segment_ = 0;
   std::vector<Group> groups_;
   std::map<LinkId, Audience> writers_;
   ChangeIndex sent_;

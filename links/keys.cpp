@@ -5,8 +5,10 @@ namespace packmule {
 std::vector<TableKeys> key_standings(const Workplace& place) {
   std::vector<TableKeys> standings;
   for (const Table& table : place.database.captured()) {
-    if (table.key_blocks)
-      standings.push_back({table, key_standing(place.database, table, place.numbers, place.clock.now())});
+    if (!table.key_blocks) continue;
+    for (const ColumnIndex column : table.counters())
+      standings.push_back(
+          {table, key_standing(place.database, table, column, place.numbers, place.clock.now())});
   }
   return standings;
 }
@@ -19,14 +21,16 @@ void tend_keys(const Workplace& place) {
                           fmt::format("{} has reached the key {}, which leaves no room for key blocks",
                                       table.name, standing.highest),
                           "New keys may collide with other sites'. Give that row a lower key, and lower the "
-                          "table's seq in sqlite_sequence."});
+                          "table's sequence, which SQLite keeps in sqlite_sequence."});
   }
   std::erase_if(standings, [](const auto& each) { return !each.standing.needs_moving; });
   if (standings.empty()) return;
-  const auto transaction = place.database.begin(last_scan(place.store));
-  for (const auto& [table, standing] : standings)
-    keep_keys_in_blocks(*transaction, table, place.numbers, 0, place.clock.now());
-  transaction->commit();
+  retrying([&] {
+    const auto transaction = place.database.begin(last_scan(place.store));
+    for (const auto& [table, standing] : standings)
+      keep_keys_in_blocks(*transaction, table, place.numbers, 0, place.clock.now());
+    transaction->commit();
+  });
   for (const auto& [table, standing] : standings) {
     if (!standing.has_strayed) continue;
     place.report.warning(

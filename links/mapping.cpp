@@ -24,9 +24,23 @@ Mappings mappings_of(const Shares& shares) {
 
 Mapping mapping_of(const TableDefinition& theirs, const Table& ours) {
   Mapping mapping{theirs.table.id, ours.id, theirs.column_ids};
-  for (size_t i = 0; i < theirs.column_ids.size(); ++i)
-    mapping.columns.push_back(ours.find(theirs.table.columns[i].name).value());
+  bool are_alike = ours.dialect == theirs.table.dialect;
+  for (size_t i = 0; i < theirs.column_ids.size(); ++i) {
+    const Column& their_column = theirs.table.columns[i];
+    const Column& column = ours.columns[mapping.columns.emplace_back(ours.find(their_column.name).value())];
+    mapping.kinds.push_back(column.kind);
+    // One SQLite table is provided for another only if it keeps every value as it is.
+    are_alike = are_alike && (ours.dialect == Dialect::sqlite || column.type == their_column.type);
+  }
+  if (are_alike) mapping.kinds.clear();
   return mapping;
+}
+
+std::vector<Kind> childs_kinds(const ChangeChunk& chunk, const Mapping& mapping, const Table& table) {
+  const auto& given = mapping.kinds.empty() ? chunk.kinds : mapping.kinds;
+  std::vector<Kind> kinds(given.empty() ? 0 : table.width());
+  for (size_t i = 0; i < given.size(); ++i) kinds[mapping.columns[i]] = given[i];
+  return kinds;
 }
 
 void widen(ChangeChunk& chunk, const Mapping& mapping, const Table& table) {

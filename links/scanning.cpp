@@ -11,7 +11,12 @@
 namespace packmule {
 namespace {
 
-using Bodies = std::map<LinkId, StagedBody>;
+struct Body {
+  StagedBody staged;
+  bool is_segment = false;
+};
+
+using Bodies = std::map<LinkId, std::vector<Body>>;
 
 /// The links as the snapshot shows them.
 struct Survey {
@@ -33,37 +38,29 @@ Survey survey(const Workplace& place, Snapshot& snapshot) {
   return found;
 }
 
-Bodies write_bodies(const Workplace& place, Snapshot& snapshot, const std::vector<Link>& links,
-                    Press& press) {
-  Netting netting(place.store.folder());
-  std::map<LinkId, Heard> heard;
-  snapshot.read_log([&](const LogEntry& entry) {
-    if (!links.empty()) netting.add(entry);
-    if (!entry.arrival.link) return;
-    Heard& from = heard[entry.arrival.link];
-    if (entry.arrival.settle) return;  // It is settled whether it crossed or not.
-    from.earliest_base = std::min(from.earliest_base, entry.arrival.base);
-    from.tables.insert(entry.table->id);
-  });
-
+/// For the log's segments of this `group`, or with 0 for the whole of it.
+void write_bodies(const Workplace& place, Snapshot& snapshot, const std::vector<Link>& links, ScannedLog& log,
+                  uint32_t group, Press& press, Bodies& bodies) {
   Catalog catalog(place.store.read(), place.database);
-  Downward downward(place, catalog, press, links, heard);
+  Downward downward(place, catalog, press, links, log, group);
   const auto parent = std::ranges::find(links, Way::up, &Link::way);
   std::optional<Upward> upward;
-  if (parent != links.end()) upward.emplace(press, parent->id, provided_tables(snapshot));
-  netting.each(snapshot, [&](const NetRows& net) {
-    downward.route(net);
-    if (upward) upward->route(net);
-  });
-  downward.finish(snapshot);
-
-  Bodies bodies;
-  if (upward) bodies[parent->id] = upward->finish();
-  for (const auto& group : downward.groups()) {
-    for (const LinkId link : group.links) bodies[link] = group.body.body();
+  if (parent != links.end() && group == (log.is_cut_for(*parent) ? parent->settings.group : 0))
+    upward.emplace(press, parent->id, provided_tables(snapshot), log.gaps);
+  if (upward || !downward.groups().empty()) {
+    (group > 0 ? log.segments.at(group).netting : log.whole).each(snapshot, [&](const NetRows& net) {
+      downward.route(net);
+      if (upward) upward->route(net);
+    });
   }
-  std::erase_if(bodies, [](const auto& each) { return !each.second.id; });
-  return bodies;
+  downward.finish(snapshot);
+  const auto add = [&](LinkId link, const std::vector<StagedBody>& staged) {
+    for (const StagedBody& body : staged) bodies[link].push_back({body, group > 0});
+  };
+  if (upward) add(parent->id, upward->finish(catalog, snapshot));
+  for (const auto& audience : downward.groups()) {
+    for (const LinkId link : audience.links) add(link, audience.body.bodies());
+  }
 }
 
 void note_applied(StoreWriter& store, LinkId link, Stream& stream, BatchId applied) {
@@ -78,11 +75,16 @@ void note_applied(StoreWriter& store, LinkId link, Stream& stream, BatchId appli
 void publish(StoreWriter& store, const Survey& found, const Bodies& bodies, Token token, Time now) {
   for (const Link& link : found.links) {
     change_stream(store, link.id, [&](Stream& stream) {
-      // A parent answers all that its snapshot shows. A child may have written before its latest apply.
       const BatchId applied = found.applied.at(link.id);
-      const BatchNumber base = link.leads_to_child() ? applied.number : stream.applied.number;
-      if (const auto body = bodies.find(link.id); body != bodies.end())
-        add_batch(store, link.id, stream, body->second, token, base, now);
+      const auto owed = bodies.find(link.id);
+      for (const Body& body : owed == bodies.end() ? std::span<const Body>() : owed->second) {
+        // A parent's last batch answers all that its snapshot shows. A child may have written before its
+        // latest apply.
+        const BatchNumber base =
+            link.leads_to_child() && !body.is_segment ? applied.number : stream.applied.number;
+        add_batch(store, link.id, stream, body.staged,
+                  {.id = {.token = token}, .base = base, .alone = body.is_segment}, now);
+      }
       note_applied(store, link.id, stream, applied);
     });
   }
@@ -90,16 +92,19 @@ void publish(StoreWriter& store, const Survey& found, const Bodies& bodies, Toke
   store.commit();
 }
 
-}  // namespace
-
-bool scan(const Workplace& place) {
+bool try_scan(const Workplace& place) {
   Token token = last_scan(place.store);
   auto snapshot = place.database.snapshot(token);
   const Survey found = survey(place, *snapshot);
   Bodies bodies;
-  if (snapshot->has_changes() || found.has_loads) {
+  std::optional<ScannedLog> log;
+  if (snapshot->may_have_changes() || found.has_loads)
+    log.emplace(place.store.folder(), *snapshot, found.links);
+  if (log && (!log->is_empty || found.has_loads)) {
     Press press(place.store);
-    bodies = write_bodies(place, *snapshot, found.links, press);
+    for (const auto& [group, segments] : log->segments)
+      write_bodies(place, *snapshot, found.links, *log, group, press, bodies);
+    write_bodies(place, *snapshot, found.links, *log, 0, press, bodies);
     token = place.random.draw<Token>();
     snapshot->commit(token);
     auto store = place.store.write();
@@ -112,6 +117,12 @@ bool scan(const Workplace& place) {
   snapshot.reset();
   place.database.trim(token);
   return !bodies.empty() || found.has_applied;
+}
+
+}  // namespace
+
+bool scan(const Workplace& place) {
+  return retrying([&] { return try_scan(place); });
 }
 
 }  // namespace packmule

@@ -15,10 +15,15 @@ void index_sent(const StoreReader& store, LinkId link, BatchNumber base, const M
   for (BatchNumber number = std::max(base, stream.freed).next(); number <= stream.made.number;
        number = number.next()) {
     const MadeBatch batch = MadeBatches::get(store, link, number).value();
+    bool is_in_whole = false;
     for (BodyReader body(store, tape_of(batch.body), batch.header.size, decoder); body.next();) {
       const auto mapping = mappings.find(body.header().table);
-      if (body.header().kind != ChunkKind::changes || mapping == mappings.end()) continue;
+      const ChunkKind kind = body.header().kind;
+      if (mapping == mappings.end()) continue;
       const Table& table = table_of(mapping->second.table);
+      if (kind == ChunkKind::whole_begins) index.add_whole(link, table, number);
+      is_in_whole = kind == ChunkKind::whole_begins || (is_in_whole && kind == ChunkKind::changes);
+      if (kind != ChunkKind::changes || is_in_whole) continue;
       body.read(chunk);
       if (detail == Detail::whole_changes) widen(chunk, mapping->second, table);
       for (size_t i = 0; i < chunk.changes.size(); ++i) {

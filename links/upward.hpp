@@ -4,18 +4,23 @@
 
 namespace packmule {
 
-/// Turns one scan into a batch for the parent: every change to its tables that did not come from it.
+/// Turns one scan into batches for the parent: every change to its tables that did not come from it.
 class Upward {
  public:
-  Upward(Press& press, LinkId parent, const Mappings& provided);
+  Upward(Press& press, LinkId parent, const Mappings& provided, const std::map<TableId, Gap>& gaps);
 
   void route(const NetRows& net);
-  const StagedBody& finish();
+  /// Offers the tables that have gaps, and ends the last body.
+  const std::vector<StagedBody>& finish(const Catalog& catalog, Snapshot& snapshot);
 
  private:
+  bool offers(const Table& table) const;
+
   LinkId parent_;
   std::map<TableId, Mapping> by_our_id_;
   BodyWriter body_;
+  const std::map<TableId, Gap>& gaps_;
+  uint32_t segment_ = 0;
   TableId table_;
   std::vector<Owed> owed_;
 };

@@ -70,6 +70,7 @@ std::string ChunkEncoder::encode(const ChangeChunk& chunk) {
   ByteWriter out(plain.bytes);
   out.put(chunk.key_width);
   out.put(chunk.column_ids);
+  out.put(chunk.kinds);
   out.put(!chunk.changes.before.empty());
   out.put(chunk.changes.actions);
   plain.end_section();
@@ -80,6 +81,10 @@ std::string ChunkEncoder::encode(const ChangeChunk& chunk) {
 
 std::string ChunkEncoder::encode(const TableDefinition& definition) {
   return frame(ChunkKind::definition, definition.table.id, {to_bytes(definition)});
+}
+
+std::string ChunkEncoder::encode(ChunkKind kind, TableId table, Gap gap) {
+  return frame(kind, table, {to_bytes(gap)});
 }
 
 Bytes ChunkDecoder::decompress(const ChunkHeader& header, std::string stored) {
@@ -97,8 +102,10 @@ void ChunkDecoder::decode(const ChunkHeader& header, std::string stored, ChangeC
   chunk.table = header.table;
   in.get(chunk.key_width);
   in.get(chunk.column_ids);
+  in.get(chunk.kinds);
   const size_t width = chunk.column_ids.size();
   if (chunk.key_width == 0 || chunk.key_width > width) malformed("chunk: it has no key");
+  if (!chunk.kinds.empty() && chunk.kinds.size() != width) malformed("chunk: its kinds are not its columns'");
   const bool has_old_values = in.take<bool>();
   const size_t count = in.at_most(most_values / width);
   decode_actions(in, count, chunk.changes);
@@ -109,11 +116,15 @@ void ChunkDecoder::decode(const ChunkHeader& header, std::string stored, ChangeC
   check_values(chunk);
 }
 
+Gap ChunkDecoder::decode_gap(const ChunkHeader& header, std::string stored) {
+  return from_bytes<Gap>(decompress(header, std::move(stored)));
+}
+
 TableDefinition ChunkDecoder::decode_definition(const ChunkHeader& header, std::string stored) {
   auto definition = from_bytes<TableDefinition>(decompress(header, std::move(stored)));
   const size_t sent = definition.column_ids.size();
   if (definition.table.key_width == 0 || definition.table.key_width > sent ||
-      sent > definition.table.width()) {
+      sent > definition.table.width() || sent != definition.blueprint.outline.columns.size()) {
     malformed("definition of a table");
   }
   return definition;

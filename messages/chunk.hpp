@@ -6,14 +6,20 @@
 #include <string>
 
 #include "model/changes.hpp"
-#include "model/table.hpp"
+#include "model/definition.hpp"
 
 struct ZSTD_CCtx_s;
 struct ZSTD_DCtx_s;
 
 namespace packmule {
 
-enum class ChunkKind : uint8_t { definition, changes, last = changes };
+enum class ChunkKind : uint8_t {
+  definition,
+  changes,
+  whole_begins,  ///< The changes from here on are inserts of all the table's rows.
+  whole_ends,
+  last = whole_ends
+};
 
 struct ChunkHeader {
   static constexpr size_t longest = 31;
@@ -33,6 +39,7 @@ struct ChangeChunk {
   TableId table;
   size_t key_width = 0;
   std::vector<ColumnIndex> column_ids;
+  std::vector<Kind> kinds;  ///< Of a child's columns, if they keep values otherwise than the parent's.
   Changes changes;
 
   /// Whether no more changes should be added.
@@ -48,6 +55,7 @@ class ChunkEncoder {
   /// A whole chunk, header and all.
   std::string encode(const ChangeChunk& chunk);
   std::string encode(const TableDefinition& definition);
+  std::string encode(ChunkKind kind, TableId table, Gap gap);
 
  private:
   struct Free {
@@ -65,6 +73,7 @@ class ChunkDecoder {
 
   /// The values borrow from the decoder, until it is next used.
   void decode(const ChunkHeader& header, std::string stored, ChangeChunk& chunk);
+  Gap decode_gap(const ChunkHeader& header, std::string stored);
   TableDefinition decode_definition(const ChunkHeader& header, std::string stored);
 
  private:

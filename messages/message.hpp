@@ -50,13 +50,15 @@ struct BatchHeader {
   uint64_t size = 0;
   uint32_t origin = 0;  ///< The number of the site that wrote it, where one site wrote it all; else 0.
   uint32_t schema_version = 1;
+  bool alone = false;  ///< It is meant to be applied in a transaction of its own.
 
   Place place_at(uint64_t offset) const {
     return offset < size ? Place{id.number, offset} : Place::after(id.number);
   }
   bool operator==(const BatchHeader&) const = default;
   static auto fields(auto& self) {
-    return std::tie(self.id, self.previous, self.base, self.size, self.origin, self.schema_version);
+    return std::tie(self.id, self.previous, self.base, self.size, self.origin, self.schema_version,
+                    self.alone);
   }
 };
 

@@ -24,6 +24,13 @@ constexpr bool settles(Action action) {
   return action == Action::settled || action == Action::settled_absence;
 }
 
+/// Why a table travels whole, as it is, and not as its changes.
+enum class Gap : uint8_t {
+  emptied,  ///< Rows were deleted all at once, and the log does not name them.
+  unseen,   ///< It may have changed in any way.
+  last = unseen
+};
+
 struct Change {
   Action action;
   Row after;   ///< Always has the key.
@@ -45,6 +52,12 @@ struct Changes {
     actions.push_back(action);
     return after.add();
   }
+  /// Adds a change whose values stay where they are.
+  void add_borrowed(Change change) {
+    std::ranges::copy(change.after, add(change.action).begin());
+    if (!change.before.empty()) std::ranges::copy(change.before, before.add().begin());
+  }
+
   void reset(size_t width) {
     actions.clear();
     after.reset(width);

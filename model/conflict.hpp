@@ -19,6 +19,8 @@ constexpr std::string_view displaced = "displaced";  ///< A parent's row needed 
 constexpr std::string_view skipped = "skipped";      ///< It broke a constraint, or needed a row that did.
 constexpr std::string_view cascaded =
     "cascaded";  ///< A foreign key's action hit a row that the child had left alone.
+/// A table travelled whole, and this row was not in it as it was here.
+constexpr std::string_view replaced = "replaced";
 }  // namespace conflict_kind
 
 /// An entry of the conflict log. It borrows all that it shows. Each row has its key, or does not exist.

@@ -72,6 +72,7 @@ class Rows {
   /// The same value, with bytes that last as long as these rows.
   Value keep(Value value) { return value.has_bytes() ? Value::of(value.type(), keep(value.bytes())) : value; }
   Bytes keep(Bytes bytes) { return arena_.keep(bytes); }
+  Arena& arena() { return arena_; }
 
   /// Starts again, with `count` rows whose values are all absent.
   void reset(size_t width, size_t count = 0);

@@ -1,5 +1,7 @@
 #include "model/table.hpp"
 
+#include <algorithm>
+
 #include "model/packing.hpp"
 #include "model/text.hpp"
 
@@ -16,6 +18,35 @@ Rules Table::rules() const {
   Rules rules;
   for (const Column& column : columns) rules.push_back(column.rule);
   return rules;
+}
+
+std::vector<ColumnIndex> Table::counters() const {
+  std::vector<ColumnIndex> counted;
+  for (ColumnIndex i = 0; i < columns.size(); ++i) {
+    if (columns[i].counted) counted.push_back(i);
+  }
+  return counted;
+}
+
+std::optional<ColumnIndex> Table::counted_key() const {
+  for (ColumnIndex i = 0; i < key_width; ++i) {
+    if (columns[i].counted && columns[i].kind == Kind::integer) return i;
+  }
+  return std::nullopt;
+}
+
+void Table::lay_out(const std::vector<Column>& all, const std::vector<std::string>& key) {
+  key_width = key.size();
+  for (const auto& part : key) {
+    const auto column =
+        std::ranges::find_if(all, [&](const Column& each) { return same_name(each.name, part); });
+    columns.push_back(column != all.end() ? *column : Column{part});
+  }
+  for (const bool generated : {false, true}) {
+    for (const Column& column : all) {
+      if (column.generated == generated && !find(column.name)) columns.push_back(column);
+    }
+  }
 }
 
 std::string Table::show_key(Row row) const {

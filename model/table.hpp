@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/ids.hpp"
+#include "model/kind.hpp"
 #include "model/rows.hpp"
 #include "model/rule.hpp"
 
@@ -13,15 +14,19 @@ namespace packmule {
 /// A column's place in the rows of a table. At the site that publishes the table it is also the column's id.
 using ColumnIndex = uint32_t;
 
+enum class Dialect : uint8_t { sqlite, postgres, last = postgres };
+
 struct Column {
   std::string name;
   std::string type;        ///< As declared.
   bool required = false;   ///< An insert must give it a value.
   bool generated = false;  ///< Read, so that filters can use it, but never written or sent.
   Rule rule;               ///< The parent's, if the table came from one.
+  Kind kind{};
+  bool counted = false;  ///< The database gives it values from a counter.
 
   static auto fields(auto& self) {
-    return std::tie(self.name, self.type, self.required, self.generated, self.rule);
+    return std::tie(self.name, self.type, self.required, self.generated, self.rule, self.kind, self.counted);
   }
 };
 
@@ -36,22 +41,29 @@ struct Table {
   bool purges = false;  ///< Deletes here stay here, and the parent keeps each row as it last was.
   /// Columns that were added after capture began.
   std::vector<std::string> uncaptured;
+  Dialect dialect{};
 
   size_t width() const { return columns.size(); }
   Row key(Row row) const { return row.first(key_width); }
   std::optional<ColumnIndex> find(std::string_view column) const;
   Rules rules() const;
+  /// The counted columns.
+  std::vector<ColumnIndex> counters() const;
+  /// One of them that is part of the key.
+  std::optional<ColumnIndex> counted_key() const;
+  /// Puts the key's columns first and the generated ones last. One of the key's may be unknown.
+  void lay_out(const std::vector<Column>& all, const std::vector<std::string>& key);
   /// For people: "id 7", or "order 7, line 2".
   std::string show_key(Row row) const;
 
   static auto fields(auto& self) {
     return std::tie(self.id, self.name, self.columns, self.key_width, self.key_blocks, self.purges,
-                    self.uncaptured);
+                    self.uncaptured, self.dialect);
   }
 };
 
 /// What a foreign key does to the rows that refer to one that goes or changes.
-enum class Reaction { none, cascade, set_null, set_default };
+enum class Reaction : uint8_t { none, cascade, set_null, set_default, last = set_default };
 
 struct ForeignKey {
   std::vector<std::string> columns;
@@ -59,26 +71,9 @@ struct ForeignKey {
   std::vector<std::string> target_columns;
   Reaction on_delete{};
   Reaction on_update{};
-};
-
-/// The statements that create a table at a child, in the SQL of the engine that wrote them.
-struct Blueprint {
-  std::string dialect;
-  std::vector<std::string> before_rows;
-  std::vector<std::string> after_rows;  ///< Indexes, which are quicker to build than to keep up.
-
-  static auto fields(auto& self) { return std::tie(self.dialect, self.before_rows, self.after_rows); }
-};
-
-/// What a child is told of a table: only the columns that it may know.
-struct TableDefinition {
-  Table table;                          ///< Under the parent's id. The generated columns come last.
-  std::vector<ColumnIndex> column_ids;  ///< One for each column that travels.
-  Blueprint blueprint;
-  uint64_t key_floor = 0;  ///< Keys up to here may be in use, in rows that the child does not get.
 
   static auto fields(auto& self) {
-    return std::tie(self.table, self.column_ids, self.blueprint, self.key_floor);
+    return std::tie(self.columns, self.target, self.target_columns, self.on_delete, self.on_update);
   }
 };
 

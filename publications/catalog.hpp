@@ -25,6 +25,10 @@ struct Share {
   /// Whether it covers every row.
   bool is_whole() const;
   bool has_key_blocks() const { return table->key_blocks && terms.wants_key_blocks(); }
+  /// The part of the key that comes from key blocks.
+  std::optional<ColumnIndex> counted_key() const {
+    return has_key_blocks() ? table->counted_key() : std::nullopt;
+  }
 };
 
 using Shares = std::map<TableId, Share>;

@@ -47,11 +47,15 @@ TableDefinition define(const Shares& shares, const Share& share, Database& datab
                                        .name = table.name,
                                        .key_width = table.key_width,
                                        .key_blocks = share.has_key_blocks(),
-                                       .purges = !share.terms.deletes},
+                                       .purges = !share.terms.deletes,
+                                       .dialect = table.dialect},
                              .column_ids = share.sent,
                              .blueprint = database.blueprint(table, share.visible, keys)};
-  if (share.has_key_blocks()) definition.key_floor = static_cast<uint64_t>(database.highest_key(table));
+
   for (const ColumnIndex column : share.visible) {
+    if (share.has_key_blocks() && table.columns[column].counted)
+      definition.key_floor =
+          std::max(definition.key_floor, static_cast<uint64_t>(database.highest_key(table, column)));
     definition.table.columns.push_back(table.columns[column]);
     Rule& rule = definition.table.columns.back().rule = share.rules[column];
     if (!rule.clock.empty() && !shows(share, {rule.clock}))

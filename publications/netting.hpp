@@ -20,6 +20,7 @@ struct Stretch {
 /// Some rows of one table, in the order of their keys.
 struct NetRows {
   const Table* table = nullptr;
+  uint32_t segment = 0;
   std::vector<Row> keys;
   Rows was;  ///< At the last scan.
   const Rows* now = nullptr;
@@ -38,18 +39,24 @@ struct NetRows {
 /// Nets a log of any length in bounded memory.
 class Netting {
  public:
-  explicit Netting(const std::filesystem::path& spill_folder) : sorter_(spill_folder) {}
+  /// If it `is_cut`, each segment of the log is netted by itself.
+  explicit Netting(const std::filesystem::path& spill_folder, bool is_cut = false)
+      : sorter_(spill_folder), segment_bytes_(is_cut ? 4 : 0) {}
 
-  void add(const LogEntry& entry);
-  /// Table by table. `view` is where the log ends.
+  void add(const LogEntry& entry, uint32_t segment = 0);
+  bool empty() const { return sorter_.empty(); }
+  /// Segment by segment, and table by table. `view` is where the log ends.
   void each(View& view, const std::function<void(const NetRows&)>& visit);
 
  private:
   std::map<TableId, Table> tables_;
   Sorter sorter_;
+  size_t segment_bytes_;
   const Table* last_table_ = nullptr;
   std::string key_;
   std::string value_;
+  std::vector<Value> changed_;
+  std::string packed_change_;
 };
 
 }  // namespace packmule

@@ -19,10 +19,7 @@ class TableReview {
     if (!published_.columns.empty()) check_what_is_left_out();
     for (ColumnRule& rule : published_.rules) check_rule(rule);
     uint64_t rows = 0;
-    attempt("the WHERE is wrong", [&] {
-      database_.filter(table_, {.where = published_.criteria.where});
-      rows = database_.count(table_, published_.criteria.where);
-    });
+    attempt("the WHERE is wrong", [&] { rows = database_.count(table_, published_.criteria.where); });
     return rows;
   }
 
@@ -91,6 +88,11 @@ class TableReview {
 
 }  // namespace
 
+std::string no_key_blocks(const std::string& table, std::string_view cause) {
+  return fmt::format(R"({}: {}; if the application makes keys unique itself, set keys = "application")",
+                     table, cause);
+}
+
 std::vector<Finding> review(Publication& publication, Database& database, std::vector<std::string>& faults) {
   std::vector<Finding> findings;
   std::vector<std::string> seen;
@@ -108,7 +110,11 @@ std::vector<Finding> review(Publication& publication, Database& database, std::v
       finding.rows = TableReview(published, description->table, database, faults).run();
       finding.key_blocks =
           description->generates_keys && published.terms.wants_key_blocks() && !description->is_provided;
-      if (finding.key_blocks) finding.alteration = description->alteration;
+      if (!finding.key_blocks) continue;
+      finding.alteration = description->alteration;
+      finding.narrow_columns = description->narrow_columns;
+      if (!description->key_obstacle.empty())
+        faults.push_back(no_key_blocks(published.name, description->key_obstacle));
     }
   }
   if (publication.tables.empty() && faults.empty()) faults.emplace_back("it has no table");

@@ -9,15 +9,20 @@ std::optional<Owed> owed_to_child(std::span<const Stretch> history, const Relati
   bool changed_by_others = false;
   for (const Stretch& stretch : history) {
     if (!relation.link || stretch.arrival.link != relation.link) {
-      changed_by_others = changed_by_others || (relation.link && !same(stretch.before, stretch.after));
+      // Cut into batches, even a change that was undone has been sent.
+      changed_by_others = changed_by_others || relation.portion == Portion::settled_rows ||
+                          (relation.link && !same(stretch.before, stretch.after));
       continue;
     }
     const bool crossed = changed_by_others || relation.last_sent > stretch.arrival.base;
-    if (crossed || stretch.arrival.settle)
+    if (crossed || stretch.arrival.settle) {
+      if (relation.portion == Portion::changes) return std::nullopt;
       return Owed{relation.belongs ? Action::settled : Action::settled_absence, {}, now};
+    }
     known = stretch.after;
     held = exists(known);
   }
+  if (relation.portion == Portion::settled_rows) return std::nullopt;
   if (relation.belongs) return Owed{held ? Action::update : Action::insert, known, now};
   if (held) return Owed{exists(now) ? Action::removal : Action::erase};
   return std::nullopt;

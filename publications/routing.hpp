@@ -13,6 +13,9 @@ struct Owed {
   Row to;
 };
 
+/// A scan that is cut into several batches keeps its settled rows for the last.
+enum class Portion { all, changes, settled_rows };
+
 /// How a row stands toward one child.
 struct Relation {
   LinkId link;           ///< The child's, if it may have written in this scan.
@@ -20,6 +23,7 @@ struct Relation {
   bool belongs = false;  ///< It does now.
   BatchNumber
       last_sent;  ///< The last batch that named it, if the child's own changes may not have seen that.
+  Portion portion{};
 };
 
 std::optional<Owed> owed_to_child(std::span<const Stretch> history, const Relation& relation);

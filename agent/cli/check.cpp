@@ -92,7 +92,7 @@ void check(const Invocation& call) {
   Site site = call.open_site();
   Console& console = call.console;
   Test::run(console, "the keys are private", [&](Report&) { check_privacy(site); });
-  Test::run(console, "the database can be written", [&](Report&) { site.database().check(); });
+  Test::run(console, "the database is set up, and can be written", [&](Report&) { site.database().check(); });
   Test::run(console, "changes are captured", [&](Report& report) { check_capture(site, report); });
   Test::run(console, "generated keys have headroom", [&](Report& report) { check_keys(site, report); });
   for (const Publication& publication : Publications::all(site.store().read())) {

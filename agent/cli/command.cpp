@@ -4,6 +4,14 @@
 
 namespace packmule::cli {
 
+std::string Invocation::address(const std::string& typed) const {
+  if (holds_password(typed)) {
+    console.warning({Remedy::person, "the password in the URL is neither used nor stored",
+                     "If the server asks for one, put it in ~/.pgpass, where passes from cron find it too."});
+  }
+  return lasting_address(typed);
+}
+
 int64_t whole_number(std::string_view what, const std::string& typed, int64_t least, int64_t most) {
   int64_t number = 0;
   const char* end = typed.data() + typed.size();

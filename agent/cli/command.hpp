@@ -46,6 +46,8 @@ struct Invocation {
   Console& console;
   World world;
 
+  /// A DATABASE, as it may be stored and shown.
+  std::string address(const std::string& typed) const;
   Site open_site() const { return {folder, world}; }
 };
 

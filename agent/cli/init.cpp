@@ -6,7 +6,7 @@ namespace {
 
 void init(const Invocation& call) {
   const SiteName name(call.arguments["NAME"]);
-  const auto address = lasting_address(call.arguments["DATABASE"]);
+  const auto address = call.address(call.arguments["DATABASE"]);
   const auto sites = whole_number("--sites", call.arguments.find("sites").value_or("1024"), 1, most_sites);
   init_site(call.folder, name, address, static_cast<uint32_t>(sites), call.world);
   call.console.print(fmt::format("Made the site {} for {}.", name.text(), address));

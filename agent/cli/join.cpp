@@ -32,7 +32,7 @@ void spend(const std::filesystem::path& file, const std::string& text, Console& 
 
 void join(const Invocation& call) {
   const auto& file = call.arguments["TICKET"];
-  const auto address = lasting_address(call.arguments["DATABASE"]);
+  const auto address = call.address(call.arguments["DATABASE"]);
   const auto text = read_named_file(file, largest_ticket);
   Ticket ticket = ticket_in(file, text, call.world.clock.now());
   apply_link_options(call.arguments, ticket.link.settings);

@@ -25,6 +25,7 @@ void link(const Invocation& call) {
       {"every", show_setting(settings.every)},
       {"expect", show_setting(settings.expect)},
       {"keep", show_setting(settings.keep)},
+      {"group", std::to_string(settings.group)},
       {"on-error", settings.on_error == OnError::skip ? "skip" : "hold"}};
   for (const auto& [publication, value] : subscriptions)
     rows.push_back({"subscribe", publication + (value ? "=" + *value : "")});

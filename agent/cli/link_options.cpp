@@ -11,13 +11,15 @@ Option via_option() {
 }
 
 std::vector<Option> with_link_options(std::vector<Option> options) {
-  options.insert(options.end(),
-                 {via_option(),
-                  {"max-message-size", "SIZE", "As the carrier counts it, from 1kB to 64MB (default 8MB)"},
-                  {"every", "DURATION", "Send no more often than this"},
-                  {"expect", "DURATION", "Unconfirmed for longer than this is overdue (default 30d)"},
-                  {"keep", "DURATION", "How long confirmed batches are kept (default 30d)"},
-                  {"on-error", "hold|skip", "What a batch that breaks a constraint does (default hold)"}});
+  options.insert(
+      options.end(),
+      {via_option(),
+       {"max-message-size", "SIZE", "As the carrier counts it, from 1kB to 64MB (default 8MB)"},
+       {"every", "DURATION", "Send no more often than this"},
+       {"expect", "DURATION", "Unconfirmed for longer than this is overdue (default 30d)"},
+       {"keep", "DURATION", "How long confirmed batches are kept (default 30d)"},
+       {"group", "N", "At most N of a PostgreSQL site's transactions in a batch (default 0: no limit)"},
+       {"on-error", "hold|skip", "What a batch that breaks a constraint does (default hold)"}});
   return options;
 }
 
@@ -27,6 +29,8 @@ void apply_link_options(const Arguments& arguments, LinkSettings& settings) {
   if (const auto every = arguments.find("every")) settings.every = parse_duration(*every);
   if (const auto expect = arguments.find("expect")) settings.expect = parse_duration(*expect);
   if (const auto keep = arguments.find("keep")) settings.keep = parse_duration(*keep);
+  if (const auto group = arguments.find("group"))
+    settings.group = static_cast<uint32_t>(whole_number("--group", *group, 0, 1'000'000'000));
   if (const auto on_error = arguments.find("on-error")) {
     if (on_error != "hold" && on_error != "skip")
       throw Error(Remedy::command_line, fmt::format("--on-error cannot be '{}'", *on_error),

@@ -89,6 +89,8 @@ void describe(const Publication& publication, const std::vector<Finding>& findin
     if (!table.terms.deletes) notes.emplace_back("no deletes");
     if (findings[i].key_blocks) notes.emplace_back("new keys come from each site's own blocks");
     if (!findings[i].alteration.empty()) notes.push_back(findings[i].alteration);
+    if (!findings[i].narrow_columns.empty())
+      notes.push_back("widens " + join(findings[i].narrow_columns, ", "));
     lines.push_back({"  " + table.name, counted(findings[i].rows, "row"),
                      std::string(name_of(table.terms.direction)), join(notes, "; ")});
   }
@@ -112,14 +114,14 @@ void publish(const Invocation& call) {
     pattern.name = name;
     publication.tables.push_back(pattern);
   }
-  const auto findings = vet_publication(site, publication, faults);
+  const auto findings = vet_publication(site, publication, faults, arguments.has("widen-keys"));
   const bool is_dry = arguments.has("dry-run");
   if (!is_dry) store_publication(site, publication);
 
   call.console.print(fmt::format("{} {}:", is_dry ? "Would publish" : "Published", publication.name));
   describe(publication, findings, call.console);
   call.console.print(
-      is_dry ? "Nothing was changed. Publishing adds triggers to these tables, which log their changes."
+      is_dry ? "Nothing was changed. Publishing makes the database log each change to these tables."
              : fmt::format("Next: packmule -C {} invite NAME --subscribe {}{} --via FOLDER --ticket FILE",
                            call.folder.string(), publication.name, publication.is_split() ? "=VALUE" : ""));
 }
@@ -142,6 +144,7 @@ Command publish_command() {
            {"keys", "application", "The application makes keys unique itself: no key blocks"},
            {"handover", "", "A child may give a row to another subscriber"},
            {"no-deletes", "", "A child's deletes stay with it"},
+           {"widen-keys", "", "Make generated keys, and the columns that refer to them, 64 bits wide"},
            {"dry-run", "", "Check and show, but change nothing"}},
           publish};
 }

@@ -27,6 +27,7 @@ Json json_of(const LinkStatus& status, const std::string& site_trouble) {
 Json json_of(const Site& site, const SiteStatus& status) {
   Json all = {{"site", site.name().text()},
               {"error", text_or_null(status.trouble)},
+              {"slot_bytes", status.log_held ? Json(*status.log_held) : Json()},
               {"links", Json::array()},
               {"keys", Json::array()}};
   for (const LinkStatus& link : status.links) all["links"].push_back(json_of(link, status.trouble));
@@ -63,6 +64,8 @@ void print_text(const Site& site, SiteStatus status, Console& console) {
   for (const LinkStatus& each : status.links) {
     if (!each.standing.trouble.empty()) console.print(each.link.peer.text() + ": " + each.standing.trouble);
   }
+  if (status.log_held)
+    console.print(fmt::format("The slot holds {} of the server's log.", show_size(*status.log_held)));
   if (!status.keys.empty()) console.print("Key headroom: " + show_headroom(status.keys.front()) + ".");
 }
 

@@ -43,7 +43,7 @@ void warn_of_unconfirmed(Site& site, bool is_scanned) {
 
 void uninstall(const Invocation& call) {
   if (const auto typed = call.arguments.find("database")) {
-    const auto database = open_database(lasting_address(*typed), {});
+    const auto database = open_database(call.address(*typed), {});
     if (!database->owner()) return call.console.print("It holds nothing of packmule's.");
     save_conflicts(call, *database, ".");
     database->uninstall();
@@ -55,7 +55,7 @@ void uninstall(const Invocation& call) {
     uninstall_site(site);
     warn_of_unconfirmed(site, is_scanned);
   }
-  call.console.print("Removed packmule's triggers and tables. The application's rows are as they were.");
+  call.console.print("Removed all that packmule added. The application's rows are as they were.");
 }
 
 }  // namespace

@@ -94,10 +94,10 @@ class Cutter {
 Blueprint make_blueprint(const Shape& shape, const std::vector<ColumnIndex>& columns,
                          const std::vector<ForeignKey>& foreign_keys) {
   Cutter cutter(shape, columns, foreign_keys);
-  Blueprint blueprint{.dialect = std::string(dialect), .before_rows = {cutter.table(shape.schema)}};
+  Blueprint blueprint{.before_rows = {{cutter.table(shape.schema)}}};
   for (const IndexText& index : shape.schema.indexes) {
     if (cutter.indexes_hidden(from_parentheses(lex(index.sql)))) continue;
-    (index.unique ? blueprint.before_rows : blueprint.after_rows).push_back(index.sql);
+    (index.unique ? blueprint.before_rows : blueprint.after_rows).push_back({index.sql});
   }
   return blueprint;
 }

@@ -4,10 +4,9 @@
 #pragma once
 
 #include "databases/sqlite/shape.hpp"
+#include "model/definition.hpp"
 
 namespace packmule::sqlite {
-
-constexpr std::string_view dialect = "sqlite";
 
 Blueprint make_blueprint(const Shape& shape, const std::vector<ColumnIndex>& columns,
                          const std::vector<ForeignKey>& foreign_keys);

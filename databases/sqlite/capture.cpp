@@ -7,6 +7,7 @@
 #include "databases/sqlite/sql_text.hpp"
 #include "databases/sqlite/triggers.hpp"
 #include "databases/sqlite/undo_log.hpp"
+#include "databases/troubles.hpp"
 #include "model/text.hpp"
 
 namespace packmule::sqlite {
@@ -29,12 +30,6 @@ void drop_triggers(Connection& connection, const std::string& pattern) {
 }
 
 std::string triggers_of(TableId table) { return fmt::format("packmule_{}_*", table.value); }
-
-Error capture_lost(const Table& table, const std::string& cause) {
-  return {Remedy::person, fmt::format("changes to {} are no longer captured: {}", table.name, cause),
-          "Nothing is sent or applied while that is so. Undo a renaming; after any other change to the "
-          "table, see docs/sqlite.md, \"Starting afresh\"."};
-}
 
 }  // namespace
 
@@ -225,7 +220,7 @@ void CaptureChange::commit() {
 
 bool has_null_key(Connection& connection, const Shape& shape) {
   const auto is_null =
-      sqlite::list(shape.table.key_width, " OR ", [&](size_t i) { return shape.column(i) + " IS NULL"; });
+      packmule::list(shape.table.key_width, " OR ", [&](size_t i) { return shape.column(i) + " IS NULL"; });
   return !shape.keyed_by_rowid() &&
          connection.any(fmt::format("SELECT 1 FROM {} WHERE {}", shape.name(), is_null));
 }

@@ -6,6 +6,6 @@ namespace packmule::sqlite {
 
 /// As `Transaction::provide`. Adds the statements that should wait until the rows are in to `after_rows`.
 Table provide_table(Connection& connection, Capture& capture, const TableDefinition& definition,
-                    std::vector<std::string>& after_rows);
+                    std::vector<BuildStep>& after_rows);
 
 }  // namespace packmule::sqlite

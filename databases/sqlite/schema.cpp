@@ -1,5 +1,7 @@
 #include "databases/sqlite/schema.hpp"
 
+#include <map>
+
 #include "databases/sqlite/create_table.hpp"
 #include "model/text.hpp"
 
@@ -15,6 +17,23 @@ std::string collation_of(Connection& connection, const std::string& table, const
   return collation;
 }
 
+Kind kind_of(std::string_view declared_type, bool strict) {
+  static const std::map<std::string, Kind> named = {
+      {"bool", Kind::boolean},        {"boolean", Kind::boolean},    {"date", Kind::date},
+      {"time", Kind::time},           {"datetime", Kind::timestamp}, {"timestamp", Kind::timestamp},
+      {"timestamptz", Kind::instant}, {"uuid", Kind::uuid},          {"json", Kind::json},
+      {"jsonb", Kind::json},          {"numeric", Kind::decimal},    {"decimal", Kind::decimal}};
+  const auto type = lower_case(declared_type);
+  if (const auto found = named.find(type.substr(0, type.find_first_of(" ("))); found != named.end())
+    return found->second;
+  switch (affinity_of(type, strict)) {
+    case Affinity::none: return type.empty() || type == "any" ? Kind::text : Kind::blob;
+    case Affinity::text: return Kind::text;
+    case Affinity::real: return Kind::real;
+    default: return type.find("int") == std::string::npos ? Kind::decimal : Kind::integer;
+  }
+}
+
 /// Returns the columns of the primary key.
 std::vector<std::string> read_columns(Connection& connection, bool strict, TableSchema& schema) {
   std::vector<std::string> key;
@@ -22,12 +41,14 @@ std::vector<std::string> read_columns(Connection& connection, bool strict, Table
       R"(SELECT name, type, "notnull", dflt_value, pk, hidden FROM pragma_table_xinfo(?, 'main'))",
       schema.name);
   while (row.step()) {
-    ColumnSchema column{
-        .column = {.name = row.text(0), .type = row.text(1), .generated = row.integer(5) != 0},
-        .affinity = affinity_of(row.text(1), strict),
-        .collation = collation_of(connection, schema.name, row.text(0)),
-        .default_value = row.text(3),
-        .not_null = row.integer(2) != 0};
+    ColumnSchema column{.column = {.name = row.text(0),
+                                   .type = row.text(1),
+                                   .generated = row.integer(5) != 0,
+                                   .kind = kind_of(row.text(1), strict)},
+                        .affinity = affinity_of(row.text(1), strict),
+                        .collation = collation_of(connection, schema.name, row.text(0)),
+                        .default_value = row.text(3),
+                        .not_null = row.integer(2) != 0};
     const bool has_default = !column.default_value.empty() && !same_name(column.default_value, "NULL");
     column.column.required = column.not_null && !has_default && !column.column.generated;
     if (row.integer(4) != 0) key.push_back(column.name());

@@ -128,17 +128,11 @@ std::vector<std::string> choose_key(const TableSchema& schema) {
 }
 
 Table lay_out(const TableSchema& schema, const std::vector<std::string>& key) {
-  Table table{.name = schema.name, .key_width = key.size()};
-  for (const auto& name : key) {
-    const ColumnSchema* column = schema.find(name);
-    table.columns.push_back(column != nullptr ? column->column : Column{name});
-  }
-  for (const bool generated : {false, true}) {
-    for (const ColumnSchema& column : schema.columns) {
-      if (column.column.generated == generated && !table.find(column.name()))
-        table.columns.push_back(column.column);
-    }
-  }
+  Table table{.name = schema.name};
+  std::vector<Column> columns;
+  for (const ColumnSchema& column : schema.columns) columns.push_back(column.column);
+  table.lay_out(columns, key);
+  if (key.size() == 1) table.columns[0].counted = same_name(key[0], schema.rowid_alias);
   return table;
 }
 

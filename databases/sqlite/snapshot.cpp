@@ -17,7 +17,9 @@ class SqliteSnapshot final : public Snapshot {
         log_(connection, capture, last_scan),
         end_(log_.end()) {}
 
-  bool has_changes() override { return end_ > log_.start(); }
+  bool may_have_changes() override { return end_ > log_.start(); }
+  bool passed_over_entries() override { return may_have_changes(); }
+  std::map<TableId, Gap> gaps() override { return {}; }
 
   void read_log(const std::function<void(const LogEntry&)>& visit) override {
     null_keys_.merge(log_.read(visit));
@@ -34,7 +36,10 @@ class SqliteSnapshot final : public Snapshot {
 
   std::optional<std::string> record(std::string_view name) override { return read_record(connection_, name); }
 
-  int64_t highest_key(const Table& table) override { return sqlite::highest_key(connection_, table); }
+  int64_t key_counter(const Table& table, ColumnIndex column) override { return highest_key(table, column); }
+  int64_t highest_key(const Table& table, ColumnIndex) override {
+    return sqlite::highest_key(connection_, table);
+  }
 
   void commit(Token token) override {
     scope_.commit();

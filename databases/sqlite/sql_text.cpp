@@ -50,12 +50,6 @@ bool precedes_operand(const Lexeme& lexeme) {
 
 }  // namespace
 
-std::string quote(std::string_view name) {
-  std::string quoted = "\"";
-  for (const char next : name) quoted.append(next == '"' ? 2 : 1, next);
-  return quoted + '"';
-}
-
 bool Lexeme::is(std::string_view word) const { return same_name(text, word); }
 
 std::string Lexeme::name() const {

@@ -7,16 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include "databases/sql.hpp"
+
 namespace packmule::sqlite {
-
-std::string quote(std::string_view name);
-
-/// The parts that `make` gives for 0 to count - 1, joined.
-std::string list(size_t count, std::string_view separator, const auto& make) {
-  std::string joined;
-  for (size_t i = 0; i < count; ++i) (joined += i == 0 ? "" : separator) += make(i);
-  return joined;
-}
 
 /// A keyword, a name, a literal or one character of punctuation, as it stands in the text.
 struct Lexeme {

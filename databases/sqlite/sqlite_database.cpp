@@ -8,18 +8,16 @@
 #include "databases/sqlite/describe.hpp"
 #include "databases/sqlite/filter.hpp"
 #include "databases/sqlite/key_counter.hpp"
+#include "databases/sqlite/outline.hpp"
 #include "databases/sqlite/records.hpp"
 #include "databases/sqlite/sql_text.hpp"
 #include "databases/sqlite/undo_log.hpp"
 #include "databases/sqlite/views.hpp"
 #include "databases/sqlite/where.hpp"
+#include "databases/troubles.hpp"
 
 namespace packmule::sqlite {
 namespace {
-
-constexpr uint64_t tables_format = 1;
-constexpr std::string_view format_record = "format";
-constexpr std::string_view owner_record = "owner";
 
 class SqliteDatabase final : public Database {
  public:
@@ -37,12 +35,7 @@ class SqliteDatabase final : public Database {
 
   std::optional<Owner> owner() override {
     if (!is_installed()) return std::nullopt;
-    if (const auto format = read_record_as<uint64_t>(connection_, format_record); format != tables_format) {
-      throw Error(Remedy::person,
-                  fmt::format("{}: packmule's tables there have format {}, and this version knows {}",
-                              connection_.path(), format, tables_format),
-                  "Nothing was changed. Install a newer packmule.");
-    }
+    require_known_format(connection_.path(), read_record_as<uint64_t>(connection_, format_record));
     return read_record_as<Owner>(connection_, owner_record);
   }
 
@@ -82,7 +75,10 @@ class SqliteDatabase final : public Database {
 
   Blueprint blueprint(const Table& table, const std::vector<ColumnIndex>& columns,
                       const std::vector<ForeignKey>& foreign_keys) override {
-    return make_blueprint(shape_of(table), columns, foreign_keys);
+    const Shape shape = shape_of(table);
+    Blueprint blueprint = make_blueprint(shape, columns, foreign_keys);
+    blueprint.outline = make_outline(connection_, shape, columns, foreign_keys);
+    return blueprint;
   }
 
   std::unique_ptr<Filter> filter(const Table& table, const Criteria& criteria) override {
@@ -90,6 +86,7 @@ class SqliteDatabase final : public Database {
   }
 
   uint64_t count(const Table& table, const std::string& where) override {
+    if (!where.empty()) check_where(shape_of(table), where);
     const auto sql = fmt::format("SELECT count(*) FROM main.{}{}", quote(table.name),
                                  where.empty() ? "" : " WHERE " + enclose(where));
     return static_cast<uint64_t>(connection_.integer(sql));
@@ -106,7 +103,10 @@ class SqliteDatabase final : public Database {
   }
 
   std::optional<std::string> record(std::string_view name) override { return read_record(connection_, name); }
-  int64_t highest_key(const Table& table) override { return sqlite::highest_key(connection_, table); }
+  int64_t key_counter(const Table& table, ColumnIndex column) override { return highest_key(table, column); }
+  int64_t highest_key(const Table& table, ColumnIndex) override {
+    return sqlite::highest_key(connection_, table);
+  }
 
   std::vector<Table> captured() override {
     capture_.refresh();
@@ -134,6 +134,8 @@ class SqliteDatabase final : public Database {
   }
 
   std::vector<Error> troubles() override { return capture_.troubles(); }
+
+  std::optional<uint64_t> log_held() override { return std::nullopt; }
 
   void check() override {
     const Scope trial(connection_, Scope::write);

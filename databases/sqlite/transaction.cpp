@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "databases/sqlite/affinity.hpp"
 #include "databases/sqlite/blueprint.hpp"
 #include "databases/sqlite/conflict_log.hpp"
 #include "databases/sqlite/foreign_keys.hpp"
@@ -28,6 +29,10 @@ class SqliteTransaction final : public Transaction {
   void fetch(const Table& table, const Rows& keys, const Found& visit) override {
     open(table).fetch(keys, visit);
   }
+  void read_table(const Table& table, const std::function<void(const Rows&)>& visit) override {
+    read_whole_table(connection_, *capture_.find(table.id), visit);
+  }
+
   std::optional<std::string> record(std::string_view name) override { return read_record(connection_, name); }
 
   Table provide(const TableDefinition& definition) override {
@@ -36,8 +41,14 @@ class SqliteTransaction final : public Transaction {
   }
 
   void complete(const Table& table, Rows& rows) override { open(table).complete(rows); }
+  void convert(const Table& table, const Rows& rows, Rows& stored) override {
+    convert_rows(*capture_.find(table.id), rows, stored);
+  }
+
+  bool logs_writes() const override { return false; }
+  bool log_has_grown() override { return false; }
   void log(const LogEntry& entry) override { log_.append(entry); }
-  void write(const Table& table, const Changes& changes) override { open(table).write(changes); }
+  void write(const Table& table, const Changes& changes, Origin) override { open(table).write(changes); }
 
   std::optional<StuckRow> place_waiting_rows() override {
     for (auto& [id, table] : tables_) {
@@ -54,8 +65,11 @@ class SqliteTransaction final : public Transaction {
     return broken;
   }
 
-  int64_t highest_key(const Table& table) override { return sqlite::highest_key(connection_, table); }
-  void set_key_counter(const Table& table, int64_t counter) override {
+  int64_t key_counter(const Table& table, ColumnIndex column) override { return highest_key(table, column); }
+  int64_t highest_key(const Table& table, ColumnIndex) override {
+    return sqlite::highest_key(connection_, table);
+  }
+  void set_key_counter(const Table& table, ColumnIndex, int64_t counter) override {
     sqlite::set_key_counter(connection_, table, counter);
   }
 
@@ -72,7 +86,7 @@ class SqliteTransaction final : public Transaction {
 
   void commit() override {
     ensure(!place_waiting_rows(), "no row is left waiting at a commit");
-    for (const auto& statement : after_rows_) build(connection_, statement);
+    for (const BuildStep& step : after_rows_) build(connection_, step.sql);
     change_.commit();
   }
 
@@ -100,7 +114,7 @@ class SqliteTransaction final : public Transaction {
   std::optional<std::map<std::string, TriggerCopies>> watched_;
   std::map<TableId, OpenTable> tables_;
   std::optional<ConflictWriter> conflicts_;
-  std::vector<std::string> after_rows_;
+  std::vector<BuildStep> after_rows_;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "databases/sqlite/capture.hpp"
 #include "databases/sqlite/sql_text.hpp"
+#include "databases/troubles.hpp"
 
 namespace packmule::sqlite {
 namespace {
@@ -11,12 +12,7 @@ constexpr int own_columns = 4;
 int64_t last_entry_of(Connection& connection, Token token) {
   auto row = connection.query("SELECT last_entry FROM packmule_tokens WHERE token = ?", token.value);
   if (row.step()) return row.integer(0);
-  throw Error(
-      Remedy::person,
-      fmt::format("{} is out of step with the site's folder: one of them was restored or replaced",
-                  connection.path()),
-      "Nothing is sent or applied while they disagree. Put back the newer copy, or see docs/sqlite.md, "
-      "\"Starting afresh\".");
+  throw out_of_step(connection.path());
 }
 
 int64_t last_entry(Connection& connection) {

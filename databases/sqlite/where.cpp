@@ -1,16 +1,11 @@
 #include "databases/sqlite/where.hpp"
 
 #include "databases/sqlite/sql_text.hpp"
+#include "databases/troubles.hpp"
 #include "model/text.hpp"
 
 namespace packmule::sqlite {
 namespace {
-
-constexpr size_t longest_where = 100'000;
-
-constexpr std::string_view unsteady =
-    "it depends on the clock, the time zone or chance, so rows would come and go with no change to send; "
-    "filter on a column that the application updates";
 
 [[noreturn]] void refuse(std::string_view cause) { throw Error(Remedy::person, std::string(cause)); }
 
@@ -34,16 +29,15 @@ bool reads_the_clock(Lexemes call) {
 }
 
 void check_words(const std::string& where) {
-  if (where.size() > longest_where) refuse(fmt::format("it is longer than {} bytes", longest_where));
+  check_where_size(where);
   const auto enclosed = enclose(where);
   const auto lexemes = lex(enclosed);
-  if (skip(lexemes, 0) != lexemes.size() || !lexemes.back().is(")") ||
-      where.find('\0') != std::string::npos) {
+  if (skip(lexemes, 0) != lexemes.size() || !lexemes.back().is(")")) {
     refuse("its parentheses or quotes do not match");
   }
   for (size_t i = 0; i < lexemes.size(); ++i) {
     if (lexemes[i].is(";")) refuse("it must be one expression, with no ';'");
-    if (reads_the_clock(Lexemes(lexemes).subspan(i))) refuse(unsteady);
+    if (reads_the_clock(Lexemes(lexemes).subspan(i))) refuse(unsteady_where);
   }
 }
 
@@ -70,7 +64,7 @@ void check_where(const Shape& shape, const std::string& where) {
                               shape.column(0), enclose(where)));
   } catch (const Error& error) {
     const std::string_view cause = error.what();
-    if (cause.starts_with("non-deterministic")) refuse(unsteady);
+    if (cause.starts_with("non-deterministic")) refuse(unsteady_where);
     if (cause.starts_with("subqueries"))
       refuse("it has a subquery, and this version filters on a table's own columns only");
     if (cause.starts_with("parameters"))

@@ -1,0 +1,202 @@
+#include "databases/postgres/capture.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "databases/postgres/records.hpp"
+#include "databases/postgres/sequences.hpp"
+#include "databases/troubles.hpp"
+#include "model/text.hpp"
+
+namespace packmule::postgres {
+namespace {
+
+constexpr std::string_view tables_record = "captured tables";
+
+constexpr auto identity_query = R"(
+    SELECT oid::regclass, CASE relreplident WHEN 'n' THEN 'NOTHING' WHEN 'i' THEN
+      (SELECT 'USING INDEX ' || quote_ident(i.relname) FROM pg_index JOIN pg_class i ON i.oid = indexrelid WHERE indrelid = c.oid AND indisreplident) END
+    FROM pg_class c WHERE oid = $1)";
+
+}  // namespace
+
+void Capture::refresh() {
+  auto stored = read_record(connection_, tables_record).value_or(to_bytes(List()));
+  if (stored == stored_) return;
+  list_ = from_bytes<List>(stored);
+  stored_ = std::move(stored);
+  shapes_.clear();
+}
+
+void Capture::save() {
+  stored_ = to_bytes(list_);
+  write_record(connection_, tables_record, stored_);
+}
+
+std::vector<Table> Capture::tables() const {
+  std::vector<Table> tables;
+  for (const Entry& entry : list_.entries) tables.push_back(entry.table);
+  return tables;
+}
+
+const Table* Capture::table_named(std::string_view name) const {
+  const auto found = std::ranges::find_if(
+      list_.entries, [&](const Entry& entry) { return same_name(entry.table.name, name); });
+  return found == list_.entries.end() ? nullptr : &found->table;
+}
+
+bool Capture::is_provided(TableId table) const {
+  return std::ranges::any_of(list_.entries,
+                             [&](const Entry& entry) { return entry.provided && entry.table.id == table; });
+}
+
+Capture::Entry* Capture::entry_of(TableId table) {
+  const auto found =
+      std::ranges::find_if(list_.entries, [&](const Entry& entry) { return entry.table.id == table; });
+  return found == list_.entries.end() ? nullptr : &*found;
+}
+
+const Layout& Capture::first_layout(TableId table) const {
+  return std::ranges::find_if(list_.entries, [&](const Entry& entry) { return entry.table.id == table; })
+      ->first_layout;
+}
+
+const Shape* Capture::find(TableId table) {
+  if (const auto known = shapes_.find(table); known != shapes_.end()) return &known->second;
+  const Entry* entry = entry_of(table);
+  if (entry == nullptr) return nullptr;
+  auto schema = read_schema(connection_, entry->table.name);
+  if (!schema) throw capture_lost(entry->table, "it was dropped or renamed");
+  for (const Column& column : entry->table.columns) {
+    if (schema->find(column.name) == nullptr)
+      throw capture_lost(entry->table, "it has no column " + column.name);
+  }
+  return &shapes_.try_emplace(table, entry->table, std::move(*schema)).first->second;
+}
+
+bool Capture::look() {
+  auto sightings = sight_tables(connection_, tables());
+  bool is_intact = true;
+  sightings_.clear();
+  for (size_t i = 0; i < sightings.size(); ++i) {
+    const Entry& entry = list_.entries[i];
+    const Sighting& sighting = sightings_[entry.table.id] = std::move(sightings[i]);
+    if (!sighting.exists) throw capture_lost(entry.table, "it was dropped or renamed");
+    is_intact = is_intact && sighting.layout.membership != 0 && sighting.lack_identity.empty() &&
+                sighting.columns == entry.columns;
+  }
+  return is_intact;
+}
+
+void Capture::verify() {
+  if (look()) return;
+  stored_.clear();  // The list is changed below, and the transaction may yet fail.
+  shapes_.clear();
+  for (Entry& entry : list_.entries) mend(entry, *sighting(entry.table.id));
+  shapes_.clear();
+  save();
+  look();
+}
+
+void Capture::mend(Entry& entry, const Sighting& sighting) {
+  const Shape& shape = *find(entry.table.id);
+  for (const ObjectId part : sighting.lack_identity) {
+    const Result former = connection_.query(identity_query, {part});
+    connection_.query(fmt::format("ALTER TABLE ONLY {} REPLICA IDENTITY FULL", former.first()[0]));
+    std::erase_if(entry.former, [&](const FormerIdentity& each) { return each.relation == part; });
+    entry.former.push_back({part, former.first().bytes(1) ? former.first()[1] : "DEFAULT"});
+  }
+  if (sighting.layout.membership == 0) {
+    // A transaction that is writing already would not be told of the publication.
+    connection_.query(fmt::format("LOCK TABLE {} IN SHARE MODE", shape.own_rows()));
+    connection_.query("ALTER PUBLICATION packmule ADD TABLE " + shape.own_rows());
+  }
+  Table& table = entry.table;
+  table.uncaptured.clear();
+  for (size_t i = 0; i < shape.columns.size(); ++i) {
+    Column live = shape.columns[i].column;
+    if (i >= table.width()) {
+      if (!live.generated) table.uncaptured.push_back(live.name);
+      continue;
+    }
+    live.rule = table.columns[i].rule;
+    table.columns[i] = std::move(live);
+  }
+  entry.columns = sighting.columns;
+}
+
+Table Capture::add(Table table, bool provided) {
+  stored_.clear();
+  table.id = list_.last_id = list_.last_id.next();
+  list_.entries.push_back({table, provided});
+  return table;
+}
+
+void Capture::start(TableId table) {
+  Entry& entry = *entry_of(table);
+  mend(entry, sight_tables(connection_, {entry.table})[0]);
+  entry.first_layout = (sightings_[table] = sight_tables(connection_, {entry.table})[0]).layout;
+  save();
+}
+
+void Capture::want(const std::vector<WantedTable>& tables) {
+  stored_.clear();
+  const auto is_wanted = [&](const Table& table, bool with_key_blocks) {
+    return std::ranges::any_of(tables, [&](const WantedTable& wanted) {
+      return same_name(wanted.name, table.name) && (wanted.key_blocks || !with_key_blocks);
+    });
+  };
+  std::erase_if(list_.entries, [&](const Entry& entry) {
+    const bool goes = !entry.provided && !is_wanted(entry.table, false);
+    if (goes) release(entry);
+    return goes;
+  });
+  for (const WantedTable& wanted : tables) {
+    const Table* known = table_named(wanted.name);
+    if (!wanted.key_blocks || (known != nullptr && is_provided(known->id))) continue;
+    for (const Widening& widening : widenings_for(connection_, read_schema(connection_, wanted.name).value()))
+      widen(connection_, widening);
+  }
+  shapes_.clear();
+  for (const WantedTable& wanted : tables) {
+    if (const Table* known = table_named(wanted.name); known != nullptr && known->name != wanted.name)
+      throw Error(Remedy::person,
+                  fmt::format("{} and {} differ only in letter case", known->name, wanted.name),
+                  "Nothing was changed. Rename one.");
+    if (table_named(wanted.name) != nullptr) continue;
+    const TableSchema schema = read_schema(connection_, wanted.name).value();
+    start(add(lay_out(schema, choose_key(schema, read_exclusions(connection_, schema.id))), false).id);
+  }
+  verify();
+  for (Entry& entry : list_.entries) {
+    if (!entry.provided)
+      entry.table.key_blocks = !entry.table.counters().empty() && is_wanted(entry.table, true);
+  }
+  shapes_.clear();
+  save();
+}
+
+void Capture::release(const Entry& entry) {
+  const auto name = QualifiedName(entry.table.name).sql();
+  if (connection_.any("SELECT FROM pg_publication_rel JOIN pg_publication p ON p.oid = prpubid WHERE pubname "
+                      "= 'packmule' AND prrelid = to_regclass($1)",
+                      {name}))
+    connection_.query("ALTER PUBLICATION packmule DROP TABLE ONLY " + name);
+  for (const auto& [relation, clause] : entry.former) {
+    for (const Cells& part : connection_.query(
+             "SELECT oid::regclass FROM pg_class WHERE oid = $1 AND relreplident = 'f'", {relation})) {
+      const auto give = [&](const std::string& identity) {
+        connection_.query(fmt::format("ALTER TABLE ONLY {} REPLICA IDENTITY {}", part[0], identity));
+      };
+      if (connection_.attempt_anything([&, &former = clause] { give(former); }))
+        give("DEFAULT");  // Its index has gone.
+    }
+  }
+}
+
+void Capture::release_all() {
+  for (const Entry& entry : list_.entries) release(entry);
+}
+
+}  // namespace packmule::postgres

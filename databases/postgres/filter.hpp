@@ -1,0 +1,11 @@
+#pragma once
+
+#include "databases/database.hpp"
+#include "databases/postgres/shape.hpp"
+
+namespace packmule::postgres {
+
+/// The server tries the criteria, on a connection that has no transaction open.
+std::unique_ptr<Filter> make_filter(Connection& connection, const Shape& shape, const Criteria& criteria);
+
+}  // namespace packmule::postgres

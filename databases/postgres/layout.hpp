@@ -1,0 +1,40 @@
+#pragma once
+
+#include "databases/postgres/schema.hpp"
+#include "model/changes.hpp"
+
+namespace packmule::postgres {
+
+/// Where a table's rows lie. Some statements change rows without logging them, and show only as a change in
+/// this.
+struct Layout {
+  ObjectId membership =
+      0;  ///< In the publication. It is new if the table was rebuilt, or left it for a time.
+  std::vector<ObjectId> leaves;
+  std::string files;
+  std::vector<ObjectId> column_types;
+  std::vector<uint64_t> column_versions;
+
+  /// Leaves that are new are left to the caller, since they may have come empty.
+  std::optional<Gap> gap_since(const Layout& earlier) const;
+
+  bool operator==(const Layout&) const = default;
+  static auto fields(auto& self) {
+    return std::tie(self.membership, self.leaves, self.files, self.column_types, self.column_versions);
+  }
+};
+
+/// A captured table, as the catalog shows it to this transaction.
+struct Sighting {
+  Layout layout;
+  bool exists = false;
+  bool has_deferrable_key = false;
+  bool has_replica_triggers = false;
+  std::vector<ObjectId> lack_identity;    ///< Those of its parts that do not log old rows.
+  std::map<std::string, ObjectId> types;  ///< Of its columns, by name in lower case.
+  std::string columns;                    ///< Changes whenever any column does.
+};
+
+std::vector<Sighting> sight_tables(Connection& connection, const std::vector<Table>& tables);
+
+}  // namespace packmule::postgres

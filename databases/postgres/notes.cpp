@@ -1,0 +1,52 @@
+#include "databases/postgres/notes.hpp"
+
+#include <utility>
+
+#include "model/packing.hpp"
+
+namespace packmule::postgres {
+
+void NoteWriter::add(const LogEntry& entry) {
+  ByteWriter out(notes_);
+  out.put(NoteKind::entry);
+  out.put(entry.table->id);
+  out.put(entry.before);
+  out.put(entry.arrival);
+  out.put(packed(entry.table->key(entry.row)));
+  has_entries_ = true;
+}
+
+void NoteWriter::announce(const Table& table, Origin origin) {
+  is_relayed_ = is_relayed_ || origin.is_relayed;
+  if (const std::pair now(table.id, origin.link); std::exchange(announced_, now) != now) {
+    ByteWriter out(notes_);
+    out.put(NoteKind::origin);
+    out.put(table.id);
+    out.put(origin.link);
+  }
+  flush();
+}
+
+void NoteWriter::flush() {
+  if (notes_.empty()) return;
+  connection_.send("SELECT pg_logical_emit_message(true, $1::text, $2::bytea)",
+                   {note_prefix, Parameter::binary(to_bytes(secret_) + std::exchange(notes_, {}))});
+}
+
+void read_notes(Bytes content, Token secret, const NoteVisitor& visitor) {
+  const auto start = to_bytes(secret);
+  if (!content.starts_with(start)) return;
+  for (ByteReader in(content.substr(start.size())); !in.rest().empty();) {
+    const auto kind = in.take<NoteKind>();
+    const auto table = in.take<TableId>();
+    if (kind == NoteKind::origin) {
+      visitor.origin(table, in.take<LinkId>());
+      continue;
+    }
+    const auto before = in.take<Before>();
+    const auto arrival = in.take<Arrival>();
+    visitor.entry(table, before, arrival, unpack(in.take<Bytes>()));
+  }
+}
+
+}  // namespace packmule::postgres

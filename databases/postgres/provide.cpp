@@ -1,0 +1,136 @@
+#include "databases/postgres/provide.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "databases/postgres/describe.hpp"
+#include "databases/postgres/outline.hpp"
+#include "databases/postgres/reader.hpp"
+#include "databases/postgres/sequences.hpp"
+#include "databases/troubles.hpp"
+#include "model/text.hpp"
+
+namespace packmule::postgres {
+namespace {
+
+constexpr size_t longest_name = 63;
+
+/// What a blueprint may do, by the start of the statement and by the server's word for what it did.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 11> commands = {
+    {{"CREATE TABLE ", "CREATE TABLE"},
+     {"CREATE INDEX ", "CREATE INDEX"},
+     {"CREATE UNIQUE INDEX ", "CREATE INDEX"},
+     {"CREATE TYPE ", "CREATE TYPE"},
+     {"CREATE DOMAIN ", "CREATE DOMAIN"},
+     {"CREATE SEQUENCE ", "CREATE SEQUENCE"},
+     {"CREATE SCHEMA ", "CREATE SCHEMA"},
+     {"CREATE COLLATION ", "CREATE COLLATION"},
+     {"CREATE EXTENSION ", "CREATE EXTENSION"},
+     {"ALTER SEQUENCE ", "ALTER SEQUENCE"},
+     {"ALTER TABLE ", "ALTER TABLE"}}};
+
+}  // namespace
+
+void Provider::build(const BuildStep& step) {
+  const auto* const command =
+      std::ranges::find_if(commands, [&](const auto& each) { return step.sql.starts_with(each.first); });
+  if (!step.unless_type.empty() &&
+      connection_.any("SELECT WHERE to_regtype($1) IS NOT NULL", {step.unless_type}))
+    return;
+  if (command == commands.end() || connection_.query(step.sql).command() != command->second)
+    malformed("definition of a table: it would do more than create one");
+}
+
+void Provider::create(const TableDefinition& definition) {
+  const Table& theirs = definition.table;
+  const QualifiedName name(theirs.name);
+  const auto is_long = [](const std::string& text) { return text.size() > longest_name; };
+  if (is_long(name.schema) || is_long(name.table) ||
+      std::ranges::any_of(theirs.columns, is_long, &Column::name))
+    throw Error(Remedy::hold_link,
+                fmt::format("{} has a name of more than {} bytes", theirs.name, longest_name),
+                "PostgreSQL would cut it. Rename it at the parent.");
+  for (const Cells& grant : connection_.query(
+           "SELECT format('GRANT CREATE ON SCHEMA %I TO %I;', nspname, current_user) FROM pg_namespace "
+           "WHERE nspname = $1 AND NOT has_schema_privilege(oid, 'CREATE')",
+           {name.schema}))
+    throw Error(Remedy::hold_link, fmt::format("the table {} cannot be created", theirs.name),
+                "Have the schema's owner run this, and run again: " + grant[0]);
+  const Blueprint blueprint =
+      theirs.dialect == Dialect::postgres ? definition.blueprint : blueprint_from_outline(definition);
+  for (const BuildStep& step : blueprint.before_rows) build(step);
+  after_rows_.insert(after_rows_.end(), blueprint.after_rows.begin(), blueprint.after_rows.end());
+}
+
+Table Provider::fit(const TableDefinition& definition, const TableSchema& schema) {
+  const Table& theirs = definition.table;
+  std::vector<std::string> key;
+  for (size_t i = 0; i < definition.column_ids.size(); ++i) {
+    const ColumnSchema* column = schema.find(theirs.columns[i].name);
+    if (column == nullptr || column->column.generated)
+      throw unlike_parents(theirs, "it cannot store the column " + theirs.columns[i].name);
+    if (i < theirs.key_width) key.push_back(column->name());
+  }
+  auto indexes = read_exclusions(connection_, schema.id);
+  std::erase_if(indexes,
+                [&](const Exclusion& index) { return !std::ranges::is_permutation(index.columns, key); });
+  if (choose_key(schema, indexes).empty())
+    throw unlike_parents(theirs,
+                         "it has no primary key, or unique index on NOT NULL columns, on " + join(key, ", "));
+  Table ours = lay_out(schema, key);
+  for (Column& column : ours.columns) {
+    if (const auto index = theirs.find(column.name)) column.rule = theirs.columns[*index].rule;
+  }
+  ours.purges = theirs.purges;
+  ours.key_blocks = theirs.key_blocks && !ours.counters().empty();
+  if (!ours.key_blocks) return ours;
+  if (const auto obstacle = key_obstacle(connection_, schema); !obstacle.empty())
+    throw unlike_parents(theirs, obstacle);
+  std::vector<std::string> statements;
+  for (const Widening& widening : widenings_for(connection_, schema))
+    statements.push_back(widening.sql + ";");
+  if (!statements.empty())
+    throw unlike_parents(theirs,
+                         "its keys are too narrow for key blocks, and need: " + join(statements, " "));
+  return ours;
+}
+
+Table Provider::provide(const TableDefinition& definition) {
+  const Table& theirs = definition.table;
+  if (capture_.table_named(theirs.name) != nullptr)
+    throw unlike_parents(theirs, "it is published here already");
+  auto found = find_table(connection_, theirs.name);
+  const bool is_new = !found;
+  if (is_new) {
+    create(definition);
+    found = find_table(connection_, theirs.name);
+  }
+  if (!found) malformed("definition of a table: it does not create it");
+  if (!found->obstacle.empty()) throw unlike_parents(theirs, found->obstacle);
+  Table ours = capture_.add(fit(definition, read_schema(connection_, found->name).value()), true);
+  if (is_new) {
+    created_.push_back(ours.id);
+    return ours;
+  }
+  capture_.start(ours.id);
+  read_whole_table(connection_, *capture_.find(ours.id), [&](const Rows& rows) {
+    for (size_t i = 0; i < rows.size(); ++i) notes_.add({&ours, Before::absent, rows[i]});
+  });
+  return ours;
+}
+
+void Provider::finish() {
+  for (const BuildStep& step : after_rows_) {
+    if (!step.sql.starts_with("ALTER TABLE ")) {
+      build(step);
+    } else if (connection_.attempt_anything([&] { build(step); })) {
+      // The parent has orphans, or the two tables here do not go together. The parent enforces the key in any
+      // case.
+      connection_.attempt_anything([&] { build({step.sql + " NOT VALID"}); });
+    }
+  }
+  for (const TableId table : created_) capture_.start(table);
+}
+
+}  // namespace packmule::postgres

@@ -1,0 +1,34 @@
+#include "databases/sql.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+namespace packmule {
+namespace {
+
+std::string enclosed(std::string_view text, char mark) {
+  std::string quoted(1, mark);
+  for (const char next : text) quoted.append(next == mark ? 2 : 1, next);
+  return quoted + mark;
+}
+
+}  // namespace
+
+std::string quote(std::string_view name) { return enclosed(name, '"'); }
+
+std::string literal(std::string_view text) { return enclosed(text, '\''); }
+
+std::string quote_all(const std::vector<std::string>& names) {
+  return list(names.size(), ", ", [&](size_t i) { return quote(names[i]); });
+}
+
+std::string foreign_key_clause(const ForeignKey& key, const std::string& target) {
+  constexpr std::array reactions = {"NO ACTION", "CASCADE", "SET NULL", "SET DEFAULT"};
+  return fmt::format(
+      "FOREIGN KEY ({}) REFERENCES {} ({}) ON DELETE {} ON UPDATE {} DEFERRABLE INITIALLY DEFERRED",
+      quote_all(key.columns), target, quote_all(key.target_columns),
+      reactions.at(static_cast<size_t>(key.on_delete)), reactions.at(static_cast<size_t>(key.on_update)));
+}
+
+}  // namespace packmule

@@ -1,0 +1,25 @@
+// What the engines' SQL has in common.
+#pragma once
+
+#include <string>
+
+#include "model/table.hpp"
+
+namespace packmule {
+
+std::string quote(std::string_view name);
+/// As a string of standard SQL. The text has no NUL.
+std::string literal(std::string_view text);
+
+/// The parts that `make` gives for 0 to count - 1, joined.
+std::string list(size_t count, std::string_view separator, const auto& make) {
+  std::string joined;
+  for (size_t i = 0; i < count; ++i) (joined += i == 0 ? "" : separator) += make(i);
+  return joined;
+}
+
+std::string quote_all(const std::vector<std::string>& names);
+/// The constraint, checked at the commit. `target` is the name of its table, as SQL.
+std::string foreign_key_clause(const ForeignKey& key, const std::string& target);
+
+}  // namespace packmule

@@ -1,0 +1,41 @@
+#include "databases/troubles.hpp"
+
+#include <fmt/core.h>
+
+namespace packmule {
+
+void check_where_size(const std::string& where) {
+  constexpr size_t longest = 100'000;
+  if (where.size() > longest) throw Error(Remedy::person, fmt::format("it is longer than {} bytes", longest));
+  if (where.find('\0') != std::string::npos) throw Error(Remedy::person, "it has a NUL character");
+}
+
+void require_known_format(const std::string& database, uint64_t format) {
+  if (format == tables_format) return;
+  throw Error(Remedy::person,
+              fmt::format("{}: packmule's tables there have format {}, and this version knows {}", database,
+                          format, tables_format),
+              "Nothing was changed. Install a newer packmule.");
+}
+
+Error out_of_step(const std::string& database) {
+  return {
+      Remedy::person,
+      fmt::format("{} is out of step with the site's folder: one of them was restored or replaced", database),
+      "Nothing is sent or applied while they disagree. Put back the newer copy, or see docs/sqlite.md, "
+      "\"Starting afresh\"."};
+}
+
+Error capture_lost(const Table& table, const std::string& cause) {
+  return {Remedy::person, fmt::format("changes to {} are no longer captured: {}", table.name, cause),
+          "Nothing is sent or applied while that is so. Undo a renaming; after any other change to the "
+          "table, see docs/sqlite.md, \"Starting afresh\"."};
+}
+
+Error unlike_parents(const Table& table, const std::string& cause) {
+  return {Remedy::hold_link,
+          fmt::format("the table {} here does not fit the parent's: {}", table.name, cause),
+          "Make the table match, or drop it so that packmule creates it. Then run again."};
+}
+
+}  // namespace packmule

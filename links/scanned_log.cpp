@@ -1,0 +1,42 @@
+#include "links/scanned_log.hpp"
+
+#include <utility>
+
+namespace packmule {
+
+void Segments::add(const LogEntry& entry) {
+  if (std::exchange(last_commit_, entry.commit) != entry.commit) {
+    if (room_ == 0 || entry.arrival.link) {
+      ++segment_;
+      room_ = entry.arrival.link ? 1 : most_commits_;
+    }
+    --room_;
+  }
+  netting.add(entry, segment_);
+}
+
+ScannedLog::ScannedLog(const std::filesystem::path& spill_folder, Snapshot& snapshot,
+                       const std::vector<Link>& links)
+    : whole(spill_folder) {
+  for (const Link& link : links) {
+    if (link.settings.group > 0) segments.try_emplace(link.settings.group, spill_folder, link.settings.group);
+  }
+  snapshot.read_log([&](const LogEntry& entry) {
+    is_empty = false;
+    if (!links.empty()) whole.add(entry);
+    if (entry.commit == 0 && !segments.empty()) segments.clear();
+    for (auto& [group, cut] : segments) cut.add(entry);
+    if (!entry.arrival.link) return;
+    Heard& from = heard[entry.arrival.link];
+    // A settled row is settled whether it crossed or not, and a write comes after the entry that names its
+    // base.
+    if (entry.arrival.settle || entry.after) return;
+    from.earliest_base = std::min(from.earliest_base, entry.arrival.base);
+    from.tables.insert(entry.table->id);
+  });
+  gaps = snapshot.gaps();
+  is_empty = is_empty && gaps.empty() && !snapshot.passed_over_entries();
+  if (!gaps.empty()) segments.clear();
+}
+
+}  // namespace packmule
