@@ -10,15 +10,16 @@ namespace {
 
 // Neither uses a function such as pg_partition_tree, which would look past the snapshot.
 constexpr auto parts_query = R"(
-    WITH RECURSIVE part (place, root, id) AS (
-      SELECT place, c.oid, c.oid FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS wanted (schema, name, place)
+    WITH RECURSIVE part (place, root, id, attachment) AS (
+      SELECT place, c.oid, c.oid, 0::int8 FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS wanted (schema, name, place)
       JOIN pg_namespace n ON n.nspname = schema::name JOIN pg_class c ON c.relnamespace = n.oid AND c.relname = name::name AND c.relkind IN ('r', 'p')
-      UNION ALL SELECT place, root, inhrelid FROM part JOIN pg_inherits ON inhparent = id JOIN pg_class c ON c.oid = inhrelid AND c.relispartition)
+      UNION ALL SELECT place, root, inhrelid, attachment + i.xmin::text::int8
+      FROM part JOIN pg_inherits i ON inhparent = id JOIN pg_class c ON c.oid = inhrelid AND c.relispartition)
     SELECT place - 1, id, c.relkind = 'r', c.relreplident = 'f', c.relfilenode,
            (SELECT r.oid FROM pg_publication_rel r JOIN pg_publication p ON p.oid = r.prpubid
             WHERE r.prrelid = root AND p.pubname = 'packmule' AND r.prqual IS NULL AND r.prattrs IS NULL),
            (SELECT true FROM pg_index WHERE indrelid = id AND NOT indimmediate AND indisprimary),
-           (SELECT true FROM pg_trigger WHERE tgrelid = id AND tgenabled IN ('A', 'R') LIMIT 1)
+           (SELECT true FROM pg_trigger WHERE tgrelid = id AND tgenabled IN ('A', 'R') LIMIT 1), attachment
     FROM part JOIN pg_class c ON c.oid = id ORDER BY place, id)";
 
 constexpr auto columns_query = R"(
@@ -33,6 +34,12 @@ std::optional<Gap> Layout::gap_since(const Layout& earlier) const {
   const bool is_rewritten = files != earlier.files && column_versions != earlier.column_versions;
   if (membership != earlier.membership || column_types != earlier.column_types || is_rewritten)
     return Gap::unseen;
+  for (size_t i = 0; i < leaves.size(); ++i) {
+    const auto was = std::ranges::lower_bound(earlier.leaves, leaves[i]);
+    if (was != earlier.leaves.end() && *was == leaves[i] &&
+        earlier.attachments.at(static_cast<size_t>(was - earlier.leaves.begin())) != attachments[i])
+      return Gap::unseen;
+  }
   return std::ranges::includes(leaves, earlier.leaves) ? std::nullopt : std::optional(Gap::emptied);
 }
 
@@ -50,7 +57,10 @@ std::vector<Sighting> sight_tables(Connection& connection, const std::vector<Tab
   for (const Cells& part : connection.query_often(parts_query, wanted)) {
     Sighting& sighting = sightings[part.id(0)];
     sighting.exists = true;
-    if (part.is_true(2)) sighting.layout.leaves.push_back(part.id(1));
+    if (part.is_true(2)) {
+      sighting.layout.leaves.push_back(part.id(1));
+      sighting.layout.attachments.push_back(part.id(8));
+    }
     if (!part.is_true(3)) sighting.lack_identity.push_back(part.id(1));
     sighting.layout.files += part[4] + " ";
     sighting.layout.membership = part.id(5);

@@ -11,6 +11,7 @@ struct Layout {
   ObjectId membership =
       0;  ///< In the publication. It is new if the table was rebuilt, or left it for a time.
   std::vector<ObjectId> leaves;
+  std::vector<uint64_t> attachments;  ///< For each leaf. It is new if the leaf was detached for a time.
   std::string files;
   std::vector<ObjectId> column_types;
   std::vector<uint64_t> column_versions;
@@ -20,7 +21,8 @@ struct Layout {
 
   bool operator==(const Layout&) const = default;
   static auto fields(auto& self) {
-    return std::tie(self.membership, self.leaves, self.files, self.column_types, self.column_versions);
+    return std::tie(self.membership, self.leaves, self.attachments, self.files, self.column_types,
+                    self.column_versions);
   }
 };
 

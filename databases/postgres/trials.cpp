@@ -7,6 +7,7 @@
 #include "databases/postgres/row_set.hpp"
 #include "databases/postgres/values.hpp"
 #include "databases/sql.hpp"
+#include "model/decimal.hpp"
 
 namespace packmule::postgres {
 namespace {
@@ -20,6 +21,7 @@ bool is_kept(const ColumnSchema& column, Value value) {
     case Type::integer: {
       const int64_t number = value.as_integer();
       if (type == "boolean") return number == 0 || number == 1;
+      if (type == "smallint") return number == static_cast<int16_t>(number);
       return type == "bigint" || (type == "integer" && number == static_cast<int32_t>(number));
     }
     case Type::real: return type == "double precision";
@@ -32,6 +34,12 @@ bool is_kept(const ColumnSchema& column, Value value) {
   }
 }
 
+/// The server would not read 6.0 as an integer.
+Value as_whole_number(Value value) {
+  const auto number = value.type() == Type::integer ? std::nullopt : Decimal::of(value);
+  return number && number->whole() ? Value::integer(*number->whole()) : value;
+}
+
 }  // namespace
 
 void convert_rows(Connection& connection, const Shape& shape, const Rows& rows, Rows& stored) {
@@ -41,8 +49,9 @@ void convert_rows(Connection& connection, const Shape& shape, const Rows& rows, 
     std::vector<Row> doubtful;
     std::vector<size_t> places;
     for (size_t row = 0; row < rows.size(); ++row) {
-      if (is_kept(column, rows[row][i])) {
-        stored.edit(row)[i] = rows[row][i];
+      const Value value = column.column.kind == Kind::integer ? as_whole_number(rows[row][i]) : rows[row][i];
+      if (is_kept(column, value)) {
+        stored.edit(row)[i] = value;
         continue;
       }
       doubtful.push_back(rows[row]);

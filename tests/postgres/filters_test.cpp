@@ -81,11 +81,12 @@ TEST_CASE("a filter that is wrong or could change its mind is refused", "[postgr
 }
 
 TEST_CASE("a row on which the filter fails does not pass and stops no other", "[postgres]") {
-  Fleet fleet(
-      to_sqlite,
-      "CREATE TABLE t (id int PRIMARY KEY, code text); INSERT INTO t VALUES (1, '5'), (2, 'x'), (3, '6')",
-      {"--all", "--where", "code::int > 1"});
-  CHECK(rows_at(fleet, "north", ids) == Lines{"1", "3"});
+  Fleet fleet(to_sqlite,
+              "CREATE TABLE t (id int PRIMARY KEY, code text); INSERT INTO t VALUES (1, '5'), (3, '6')",
+              {"--all", "--where", "code::int > 1"});
+  fleet.hq("INSERT INTO t VALUES (2, 'x')");
+  fleet.grow("hq", "late");
+  CHECK(rows_at(fleet, "late", ids) == Lines{"1", "3"});
   fleet.hq(
       "INSERT INTO t VALUES (4, 'y'), (5, '7'); UPDATE t SET code = 'z' WHERE id = 1; UPDATE t SET code = "
       "'8' WHERE id = 2");

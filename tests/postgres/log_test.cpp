@@ -165,14 +165,23 @@ TEST_CASE("housekeeping on a table neither stops its site nor undoes a child's e
   CHECK(rows_at(fleet, "hq", "notes WHERE id = 1") == Lines{"1|'edited'"});
 }
 
-TEST_CASE("a table that has slipped out of capture stops its site loudly", "[postgres]") {
+TEST_CASE("a table that has slipped out of capture is captured again and loses no write", "[postgres]") {
   const std::string slip = GENERATE("ALTER PUBLICATION packmule DROP TABLE notes",
                                     "DROP TABLE notes; CREATE TABLE notes (id int PRIMARY KEY, body text)");
   INFO(slip);
   Fleet fleet(to_sqlite, notes);
   fleet.hq(slip + "; INSERT INTO notes VALUES (2, 'two')");
+  check_level(fleet, {"notes"});
+  fleet.hq("UPDATE notes SET body = 'again' WHERE id = 2");
+  fleet.settle();
+  fleet.check_all("notes WHERE id = 2", {"2|'again'"});
+}
+
+TEST_CASE("a table that is gone or lacks a column stops its site loudly", "[postgres]") {
+  Fleet fleet(to_sqlite, notes);
+  fleet.hq(GENERATE("DROP TABLE notes", "ALTER TABLE notes RENAME TO other", "ALTER TABLE notes DROP body"));
   for (const char* command : {"run", "run", "check"})
-    check_outcome(fleet.attempt("hq", {command}), 1, {"notes"});
+    check_outcome(fleet.attempt("hq", {command}), 1, {"notes", "no longer captured"});
   fleet.must("north", {"run"});
   CHECK(rows_at(fleet, "north", "notes") == Lines{"1|'one'"});
 }

@@ -108,7 +108,7 @@ TEST_CASE("each declared type of SQLite's has its documented form in PostgreSQL"
       {"INTEGER", "'many'", "text", "'many'"},
       {"BOOLEAN", "2", "text", "'2'"},
       {"DATE", "'2027-02-30'", "text", "'2027-02-30'"},
-      {"DATETIME", "1798884000", "text", "'1798884000'"},
+      {"DATETIME", "1798884000", "bigint", "1798884000"},
       {"UUID", "'none'", "text", "'none'"},
       {"JSON", "'{oops'", "text", "'{oops'"}};
   Fleet fleet(from_sqlite, table_of(mappings));

@@ -83,7 +83,7 @@ TEST_CASE("names that differ only in letter case are not mixed up", "[postgres]"
 
 TEST_CASE("a table that is another's or hides rows from packmule is refused", "[postgres]") {
   const auto [change, cause] = GENERATE(table<std::string, std::string>(
-      {{"ALTER TABLE notes OWNER TO postgres; GRANT ALL ON notes TO shop", "own"},
+      {{"ALTER TABLE notes OWNER TO postgres; GRANT ALL ON notes TO shop", "OWNER TO shop"},
        {"ALTER TABLE notes ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY", "security"}}));
   const Office office(to_sqlite);
   office.init("hq", notes);
@@ -132,9 +132,10 @@ TEST_CASE("across engines a child's table has the key and NOT NULL and indexes a
       added DATETIME DEFAULT CURRENT_TIMESTAMP, label TEXT DEFAULT 'none', gross AS (price * 2));
     CREATE INDEX by_price ON parts (price);
     INSERT INTO makers VALUES ('Acme'); INSERT INTO parts (maker, code) VALUES ('Acme', 'x'))");
-  CHECK_THAT(fleet.north.text(fleet.either("north", "SELECT group_concat(name) FROM sqlite_schema",
-                                           "SELECT string_agg(indexname, ',') FROM pg_indexes")),
-             says("by_price"));
+  CHECK_THAT(fleet.north.text(
+                 fleet.either("north", "SELECT group_concat(sql) FROM sqlite_schema WHERE type = 'index'",
+                              "SELECT string_agg(indexdef, ',') FROM pg_indexes WHERE tablename = 'parts'")),
+             says("price"));
   for (const auto& entry : schema_at(fleet, "north")) CHECK_THAT(entry, !says("gross"));
   CHECK(tables_referred_to(fleet.north, "parts") == Lines{"'makers'"});
   CHECK_FALSE(fleet.north.attempt("INSERT INTO makers VALUES ('Acme')"));
