@@ -1,7 +1,6 @@
 #include "benchmarks/agents.hpp"
 
 #include <csignal>
-#include <ctime>
 
 #include "tests/support/server.hpp"
 
@@ -13,31 +12,35 @@ Words to_follow(Words options) {
   return options;
 }
 
+const Sites& without_folder(const Sites& sites) {
+  sites.must(parent, {"link", child, "--via", "none"});
+  return sites;
+}
+
 }  // namespace
 
-Follower::Follower(const Pair& pair, const std::string& site, Words options)
-    : process_(pair.launch(site, to_follow(std::move(options)))) {}
-
-Seconds Follower::processor_time() const {
-  clockid_t clock{};
-  timespec time{};
-  if (::clock_getcpuclockid(process_.id(), &clock) != 0 || ::clock_gettime(clock, &time) != 0)
-    throw std::runtime_error("cannot read an agent's processor time");
-  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-}
+Follower::Follower(const Sites& sites, const std::string& site, Words options)
+    : process_(sites.launch(site, to_follow(std::move(options)))) {}
 
 void Follower::stop() {
   process_.signal(SIGTERM);
   require_exit("run --follow", process_.wait());
 }
 
-ListeningParent::ListeningParent(const Pair& pair) : agent_(pair, parent, {"--listen", url()}) {
-  pair.must(child, {"link", parent, "--via", url()});
+ListeningParent::ListeningParent(const Sites& sites) : agent_(sites, parent, {"--listen", url()}) {
+  sites.must(child, {"link", parent, "--via", url()});
   test::await_condition("the parent listens", [&] { return test::is_listening(port_.port()); });
 }
 
 std::string ListeningParent::url() const {
   return fmt::format("zmq://{}:{}", test::server_host, port_.port());
+}
+
+LiveLink::LiveLink(const Sites& sites) : listener_(without_folder(sites)), caller_(sites, child) {}
+
+void LiveLink::stop() {
+  caller_.stop();
+  listener_.agent().stop();
 }
 
 }  // namespace packmule::bench

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "benchmarks/measure.hpp"
-#include "benchmarks/pair.hpp"
+#include "benchmarks/sites.hpp"
 #include "tests/support/relay.hpp"
 
 namespace packmule::bench {
@@ -9,10 +8,9 @@ namespace packmule::bench {
 /// `run --follow` at one site.
 class Follower {
  public:
-  Follower(const Pair& pair, const std::string& site, Words options = {});
+  Follower(const Sites& sites, const std::string& site, Words options = {});
 
-  /// Of all its threads, so far.
-  Seconds processor_time() const;
+  pid_t id() const { return process_.id(); }
   /// Throws unless it ends cleanly.
   void stop();
 
@@ -23,7 +21,7 @@ class Follower {
 /// A parent that takes calls over ZeroMQ at a free loopback port, where its child has been told to call.
 class ListeningParent {
  public:
-  explicit ListeningParent(const Pair& pair);
+  explicit ListeningParent(const Sites& sites);
 
   Follower& agent() { return agent_; }
 
@@ -32,6 +30,20 @@ class ListeningParent {
 
   test::Relay port_{1};  // Only reserves the port: no call goes through it.
   Follower agent_;
+};
+
+/// Both agents of settled sites, following over ZeroMQ alone.
+class LiveLink {
+ public:
+  explicit LiveLink(const Sites& sites);
+
+  pid_t parents_agent() { return listener_.agent().id(); }
+  pid_t childs_agent() const { return caller_.id(); }
+  void stop();
+
+ private:
+  ListeningParent listener_;
+  Follower caller_;
 };
 
 }  // namespace packmule::bench

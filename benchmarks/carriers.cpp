@@ -4,6 +4,7 @@
 
 #include "benchmarks/agents.hpp"
 #include "benchmarks/curl.hpp"
+#include "benchmarks/pair.hpp"
 #include "benchmarks/report.hpp"
 #include "benchmarks/suites.hpp"
 

@@ -6,11 +6,29 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ctime>
+#include <thread>
 
 #include "model/error.hpp"
 #include "transports/files.hpp"
 
 namespace packmule::bench {
+namespace {
+
+/// Of all their threads, so far.
+Seconds processor_time(const std::vector<pid_t>& processes) {
+  Seconds sum{};
+  for (const pid_t process : processes) {
+    clockid_t clock{};
+    timespec time{};
+    if (::clock_getcpuclockid(process, &clock) != 0 || ::clock_gettime(clock, &time) != 0)
+      throw std::runtime_error("cannot read a process's processor time");
+    sum += std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+  }
+  return sum;
+}
+
+}  // namespace
 
 double quantile(std::vector<double> values, double share) {
   std::ranges::sort(values);
@@ -32,6 +50,15 @@ double seconds_for(const std::function<void()>& work) {
   const auto start = Stopwatch::now();
   work();
   return Seconds(Stopwatch::now() - start).count();
+}
+
+std::vector<double> shares_of_core(const std::vector<std::vector<pid_t>>& groups, Seconds span) {
+  std::vector<Seconds> before(groups.size());
+  std::ranges::transform(groups, before.begin(), processor_time);
+  const Seconds slept(seconds_for([&] { std::this_thread::sleep_for(span); }));
+  std::vector<double> shares(groups.size());
+  for (size_t i = 0; i < groups.size(); ++i) shares[i] = (processor_time(groups[i]) - before[i]) / slept;
+  return shares;
 }
 
 }  // namespace packmule::bench

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <chrono>
 #include <cstdint>
 #include <functional>
@@ -42,5 +44,8 @@ void flush_disk();
 
 /// How long `work` takes. It pays for nothing that the set-up left behind.
 double seconds_for(const std::function<void()>& work);
+
+/// The share of a core that each group of processes uses, while we sleep for `span`.
+std::vector<double> shares_of_core(const std::vector<std::vector<pid_t>>& groups, Seconds span);
 
 }  // namespace packmule::bench

@@ -1,24 +1,12 @@
 #pragma once
 
 #include "benchmarks/database.hpp"
-#include "tests/support/office.hpp"
+#include "benchmarks/sites.hpp"
 
 namespace packmule::bench {
 
-using test::Words;
-
-constexpr const char* parent = "hq";
-constexpr const char* child = "north";
-/// Names the peer's database, which is no site's.
-constexpr const char* peer = "peer";
-
-struct Pass {
-  double seconds;
-  double peak_memory;
-};
-
 /// A parent that publishes one table, and a child that has joined. Neither has made a pass.
-class Pair : public test::Office {
+class Pair : public Sites {
  public:
   /// The parent starts with a copy of the database `original`.
   Pair(const std::filesystem::path& original, std::string table, const std::string& via = "drop");
@@ -27,12 +15,6 @@ class Pair : public test::Office {
   /// Makes the database `name` a copy of `original`.
   void copy_in(const std::filesystem::path& original, const std::string& name) const;
 
-  /// Passes by the folder until all is delivered and confirmed.
-  void settle() const;
-  /// Throws unless the pass exits with `code`.
-  Pass time_pass(const std::string& site, int code = 0) const;
-  /// The size of the messages that wait in the folder.
-  double bytes_waiting() const;
   /// Throws unless the database `name` holds what the parent's does.
   void require_level(const std::string& name) const { require_equal(file(parent), file(name), table_); }
 
@@ -52,8 +34,5 @@ class Checkpoint {
   std::filesystem::path home_;
   test::Scratch copy_;
 };
-
-/// Throws, with all that the program printed, unless it exited with `code`.
-void require_exit(std::string_view program, const test::Outcome& outcome, int code = 0);
 
 }  // namespace packmule::bench

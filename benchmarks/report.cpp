@@ -53,7 +53,7 @@ void print_conditions(const Effort& effort) {
                          sqlite3_libversion(), ZSTD_versionString(),
                          curl_version_info(CURLVERSION_NOW)->version, zeromq_version()));
   print_line(fmt::format(
-      "Medians of {}, at scale {}. packmule runs as a whole process, every database is in WAL mode and\n"
+      "Medians of {}, at scale {}. packmule runs as a whole process, SQLite is in WAL mode, every database\n"
       "syncs each commit, and every result is checked for equality.",
       counted(static_cast<uint64_t>(effort.rounds), "round"), effort.scale));
 }
@@ -69,6 +69,8 @@ void print_row(const std::vector<std::string>& cells) { print_line("| " + join(c
 std::string show_seconds(double seconds) { return fmt::format("{:.2f} s", seconds); }
 std::string show_bytes(double bytes) { return show_size(static_cast<uint64_t>(bytes)); }
 std::string show_ratio(double ratio) { return fmt::format("{:.2f}x", ratio); }
+std::string show_delay(double seconds) { return fmt::format("{:.1f} ms", seconds * 1000); }
+std::string show_share(double share) { return fmt::format("{:.2f}%", 100 * share); }
 
 std::string show_count(int64_t count) {
   return count < 1000 ? std::to_string(count)

@@ -17,6 +17,8 @@ void print_row(const std::vector<std::string>& cells);
 std::string show_seconds(double seconds);
 std::string show_bytes(double bytes);
 std::string show_ratio(double ratio);
+std::string show_delay(double seconds);
+std::string show_share(double share);
 /// "1,000,000"
 std::string show_count(int64_t count);
 

@@ -10,5 +10,6 @@ void capture_suite(const Effort& effort);
 void load_suite(const Effort& effort);
 void latency_suite(const Effort& effort);
 void carriers_suite(const Effort& effort);
+void postgres_suite(const Effort& effort);
 
 }  // namespace packmule::bench

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "tests/support/office.hpp"
+
+namespace packmule::bench {
+
+using test::Words;
+
+constexpr const char* parent = "hq";
+constexpr const char* child = "north";
+/// Names the peer's database, which is no site's.
+constexpr const char* peer = "peer";
+
+struct Pass {
+  double seconds;
+  double peak_memory;
+};
+
+/// A parent and its child, on any engines.
+class Sites : public test::Office {
+ public:
+  /// Passes by the folder until all is delivered and confirmed.
+  void settle() const;
+  /// Throws unless the pass exits with `code`.
+  Pass time_pass(const std::string& site, int code = 0) const;
+  /// The size of the messages that wait in the folder.
+  double bytes_waiting() const;
+};
+
+/// Throws, with all that the program printed, unless it exited with `code`.
+void require_exit(std::string_view program, const test::Outcome& outcome, int code = 0);
+
+}  // namespace packmule::bench
