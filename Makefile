@@ -2,7 +2,7 @@
 BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
-SEEDS ?= 1-5000 5001-10000
+SEEDS ?= 1-5000 5001-10000 1000001-1000250 1000251-1000500
 
 configure = cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
 compile = cmake --build $(BUILD) --parallel $(JOBS) --target
@@ -26,7 +26,7 @@ test:
 	@$(compile) packmule_tests
 	cd $(BUILD) && ctest --parallel $(JOBS) --output-on-failure --no-tests=error
 
-# Each range of SEEDS gets a process of its own.
+# Each range of SEEDS gets a process of its own. Seeds above a million mix PostgreSQL with SQLite.
 soak:
 	@scripts/install-packages build demo test
 	@$(configure) -DPACKMULE_TESTS=ON

@@ -14,6 +14,7 @@ list(REMOVE_ITEM sources ${support})
 add_executable(packmule_tests ${sources})
 target_link_libraries(packmule_tests PRIVATE test_support agent Catch2::Catch2WithMain)
 target_compile_options(packmule_tests PRIVATE -O0)  # They spend their time in the product, and in being compiled.
-target_link_options(packmule_tests PRIVATE LINKER:--wrap=mdb_txn_commit,--wrap=sqlite3_step)  # See commits.hpp.
+# See simulator/commits.hpp.
+target_link_options(packmule_tests PRIVATE LINKER:--wrap=mdb_txn_commit,--wrap=sqlite3_step,--wrap=PQexec)
 add_dependencies(packmule_tests packmule)
 catch_discover_tests(packmule_tests PROPERTIES TIMEOUT 600)

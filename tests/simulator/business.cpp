@@ -1,23 +1,9 @@
 #include "tests/simulator/business.hpp"
 
+#include "tests/simulator/statements.hpp"
+
 namespace packmule::test {
 namespace {
-
-// Nobody subscribes to owner 9. Columns a and b hold marked values; z goes back and forth among three.
-constexpr auto schema = R"(
-  CREATE TABLE item (id INTEGER PRIMARY KEY, owner INT, state INT DEFAULT 0, a, b, z DEFAULT 0, stamp DEFAULT 0,
-                     u UNIQUE, secret DEFAULT 'secret');
-  CREATE TABLE line (id TEXT PRIMARY KEY, owner INT, item REFERENCES item ON DELETE CASCADE) WITHOUT ROWID;
-  CREATE TABLE account (id INT PRIMARY KEY, balance INT, note);
-  CREATE TABLE event (id INTEGER PRIMARY KEY, mark);
-  INSERT INTO account VALUES (0, 0, 0), (1, 0, 0), (2, 0, 0);
-  INSERT INTO item (id, owner) VALUES (100, 9), (101, 9);
-  PRAGMA foreign_keys = ON;)";
-
-/// It counts the effects: an event that was applied twice shows here, even where the rows are equal.
-constexpr auto audit = R"(
-  CREATE TABLE audit (mark);
-  CREATE TRIGGER audit AFTER INSERT ON event BEGIN INSERT INTO audit VALUES (NEW.mark); END;)";
 
 struct Branch {
   std::string name;
@@ -33,14 +19,15 @@ const std::vector<std::vector<Branch>> trees = {
     {{"m", 0, {0, 1}}, {"c", 1, {0}}, {"d", 1, {0, 1}}, {"e", 0, {1, 2}}},
 };
 
+}  // namespace
+
 std::set<int> marks_at(Member& at) {
   std::set<int> marks;
-  for (const auto& mark : at.sql.rows("SELECT a FROM item WHERE a UNION SELECT b FROM item WHERE b"))
+  for (const auto& mark :
+       at.sql.rows("SELECT a FROM item WHERE a <> 0 UNION SELECT b FROM item WHERE b <> 0"))
     marks.insert(std::stoi(mark));
   return marks;
 }
-
-}  // namespace
 
 Business::Habits Business::draw_habits(Dice& dice) {
   if (dice.chance(0.25)) return {.focus = "z"};
@@ -55,13 +42,13 @@ Business::Habits Business::draw_habits(Dice& dice) {
 
 Business::Business(Fleet& fleet, const Habits& habits) : fleet_(fleet), dice_(fleet.dice), habits_(habits) {
   filters_on_state = dice_.chance(0.5);
-  Member& root = fleet.add_root(schema);
+  Member& root = fleet.add_root([&](Engine engine) { return statements::schema(engine, fleet.is_mixed); });
   for (int id = 0; id < habits.keys; ++id) {
     root.sql(fmt::format("INSERT INTO item (id, owner, u) VALUES ({0}, {1}, {0})", id, id % 2));
   }
   fleet.publish(root, draw_publication(true));
   grow_tree();
-  for (Member& member : fleet.members) member.sql(audit);
+  for (Member& member : fleet.members) member.sql(statements::audit(member.sql.engine()));
 }
 
 Publication Business::draw_publication(bool at_root) {
@@ -84,7 +71,8 @@ void Business::grow_tree() {
       fleet_.publish(parent, draw_publication(false));
     const LinkSettings settings{.max_message_size = dice_.pick<uint64_t>({400, 1000, 100'000}),
                                 .keep = Duration(0),
-                                .on_error = dice_.pick<OnError>({OnError::hold, OnError::skip})};
+                                .on_error = dice_.pick<OnError>({OnError::hold, OnError::skip}),
+                                .group = fleet_.is_mixed ? dice_.pick<uint32_t>({0, 1, 3}) : 0};
     Member& child = fleet_.add_child(parent, branch.name, branch.owners, settings);
     fleet_.pass(parent);
     fleet_.pass(child);
@@ -117,7 +105,7 @@ void Business::write_item(Member& at) {
                      ? first_hidden_item
                      : dice_.below(static_cast<size_t>(habits_.keys));
   const auto set = [&](const std::string& what) {
-    return fmt::format("UPDATE OR REPLACE item SET {} WHERE id = {}", what, id);
+    return fmt::format("UPDATE item SET {} WHERE id = {}", what, id);
   };
   std::vector<std::string> choices = {
       set(fmt::format("a = {}", mark())), set(fmt::format("b = {0}, stamp = {0}", mark())),
@@ -126,16 +114,17 @@ void Business::write_item(Member& at) {
     choices.push_back(set(fmt::format("owner = {}", dice_.below(3))));
     choices.push_back(set(fmt::format("state = {}", dice_.below(2))));
   }
-  if (habits_.collides) choices.insert(choices.end(), 3, set(fmt::format("u = {}", dice_.below(4))));
+  if (habits_.collides)
+    choices.insert(choices.end(), 3, statements::take_unique(at.sql.engine(), id, dice_.below(4)));
   if (habits_.deletes) choices.push_back(fmt::format("DELETE FROM item WHERE id = {}", id));
   if (habits_.deletes || habits_.moves || habits_.collides || habits_.trespasses) {
     const int owner = owner_for(at);
     const int value = mark();
     const auto unique = habits_.collides ? std::to_string(dice_.below(4)) : "NULL";
-    const auto verb = dice_.pick<std::string>({"INSERT", "INSERT", "REPLACE"});
+    const bool replaces = dice_.below(3) == 2;
     choices.insert(choices.end(), 2,
-                   fmt::format("{} INTO item (id, owner, a, u) VALUES ({}, {}, {}, {})", verb, id, owner,
-                               value, unique));
+                   replaces ? statements::replace_item(at.sql.engine(), id, owner, value, unique)
+                            : statements::insert_item(id, owner, value, unique));
   }
   change_items(at, dice_.pick(choices));
 }
@@ -144,10 +133,8 @@ void Business::write_line(Member& at) {
   const int line = dice_.below(4);
   const int owner = owner_for(at);
   const int item = dice_.below(static_cast<size_t>(habits_.keys));
-  at.sql.attempt(dice_.chance(0.7)
-                     ? fmt::format("REPLACE INTO line SELECT 'line {}', {}, id FROM item WHERE id = {}", line,
-                                   owner, item)
-                     : fmt::format("DELETE FROM line WHERE id = 'line {}'", line));
+  at.sql.attempt(dice_.chance(0.7) ? statements::replace_line(at.sql.engine(), line, owner, item)
+                                   : fmt::format("DELETE FROM line WHERE id = 'line {}'", line));
 }
 
 void Business::transfer(Member& at) {
@@ -162,7 +149,55 @@ void Business::transfer(Member& at) {
   balances.at(to) += amount;
 }
 
+void Business::truncate(Member& at) {
+  ++fleet_.tally.truncations;
+  const int kind = dice_.below(6);
+  if (kind == 0) {
+    end_long_transaction(at);  // Its lock would be in the way.
+    at.sql(statements::refill_events());
+    has_offered_events = has_offered_events || at.parent != nullptr;
+  } else if (kind == 1 && at.parent == nullptr) {  // An offer has no old values, so its increments may lose.
+    at.sql(statements::refill("account"));
+  } else if (kind == 2 && habits_.refers) {
+    at.sql.attempt(statements::refill("line", fmt::format("id <> 'line {}'", dice_.below(4))));
+  } else {
+    const auto any_item = [&] { return dice_.below(static_cast<size_t>(habits_.keys)); };
+    const auto kept = !habits_.deletes    ? "true"
+                      : dice_.chance(0.5) ? fmt::format("id <> {}", any_item())
+                                          : fmt::format("id >= {}", first_hidden_item);
+    const int edited = any_item();
+    change_items(at, statements::refill_items(kept) +
+                         fmt::format("UPDATE item SET a = {} WHERE id = {}", mark(), edited));
+  }
+}
+
+void Business::begin_long_transaction(Member& at) {
+  const int value = first_paired_mark + mark();
+  LongTransaction& open =
+      long_transactions_.emplace(&at, LongTransaction{Sql(at.address), value, at.passes}).first->second;
+  open.sql(fmt::format("BEGIN; INSERT INTO event (mark) VALUES ({})", value));
+}
+
+void Business::end_long_transaction(Member& at) {
+  auto open = long_transactions_.extract(&at);
+  if (open.empty()) return;
+  auto& [sql, value, passes] = open.mapped();
+  if (dice_.chance(0.2)) return sql("ROLLBACK");
+  sql(fmt::format("INSERT INTO event (mark) VALUES ({}); COMMIT", -value));
+  events += 2;
+  if (at.passes > passes) ++fleet_.tally.late_commits;
+}
+
+void Business::end_long_transactions() {
+  for (Member& member : fleet_.members) end_long_transaction(member);
+}
+
 void Business::write(Member& at) {
+  if (at.sql.engine() == Engine::postgres) {
+    if (dice_.chance(0.2))
+      long_transactions_.contains(&at) ? end_long_transaction(at) : begin_long_transaction(at);
+    if (habits_.truncates && dice_.chance(0.15)) return truncate(at);
+  }
   if (!habits_.focus.empty()) {
     const int value = dice_.below(habits_.focus == "z" ? 2 : 5);
     return change_items(at, fmt::format("UPDATE item SET {} = {} WHERE id = {}", habits_.focus, value,
@@ -176,8 +211,8 @@ void Business::write(Member& at) {
   } else if (kind <= 4 && habits_.refers) {
     write_line(at);
   } else if (kind == 5 && at.parent == nullptr) {
-    at.sql(
-        fmt::format("UPDATE item SET secret = {0}, z = iif(id >= {1}, {0}, z)", mark(), first_hidden_item));
+    at.sql(fmt::format("UPDATE item SET secret = {0}, z = CASE WHEN id >= {1} THEN {0} ELSE z END", mark(),
+                       first_hidden_item));
   } else {
     write_item(at);
   }

@@ -1,8 +1,10 @@
 #include "tests/simulator/commits.hpp"
 
+#include <libpq-fe.h>
 #include <lmdb.h>
 #include <sqlite3.h>
 
+#include <memory>
 #include <string_view>
 #include <utility>
 
@@ -27,6 +29,7 @@ extern "C" {
 
 int __real_mdb_txn_commit(MDB_txn* transaction);
 int __real_sqlite3_step(sqlite3_stmt* statement);
+PGresult* __real_PQexec(PGconn* connection, const char* statement);
 
 int __wrap_mdb_txn_commit(MDB_txn* transaction) {
   try {
@@ -47,6 +50,14 @@ int __wrap_sqlite3_step(sqlite3_stmt* statement) {
   const int code = __real_sqlite3_step(statement);
   reach(Moment::after_database_commit);
   return code;
+}
+
+PGresult* __wrap_PQexec(PGconn* connection, const char* statement) {
+  if (statement != std::string_view("COMMIT")) return __real_PQexec(connection, statement);
+  reach(Moment::before_commit);
+  std::unique_ptr<PGresult, void (*)(PGresult*)> result(__real_PQexec(connection, statement), PQclear);
+  reach(Moment::after_database_commit);
+  return result.release();
 }
 }
 

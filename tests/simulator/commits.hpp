@@ -1,4 +1,4 @@
-// The linker sends the product's calls of mdb_txn_commit and sqlite3_step through commits.cpp, so a
+// The linker sends the product's calls of mdb_txn_commit, sqlite3_step and PQexec through commits.cpp, so a
 // simulation can act at every durable step with no switch in the product.
 #pragma once
 

@@ -29,6 +29,7 @@ std::vector<LinkId> links_of(Site& site) {
 std::string Member::owner_list() const { return fmt::format("{}", fmt::join(owners, ", ")); }
 
 Member& Fleet::add(const std::string& name) {
+  if (is_mixed && dice.chance(0.65)) return members.emplace_back(name, rented_.emplace_back().url());
   Member& member = members.emplace_back(name, scratch_ / (name + ".db"));
   member.sql("PRAGMA synchronous = OFF");
   if (dice.chance(0.8)) member.sql("PRAGMA journal_mode = WAL");
@@ -36,10 +37,10 @@ Member& Fleet::add(const std::string& name) {
   return member;
 }
 
-Member& Fleet::add_root(const std::string& schema) {
+Member& Fleet::add_root(const std::function<std::string(Engine)>& schema) {
   Member& root = add("root");
-  root.sql(schema);
-  init_site(scratch_ / root.name, SiteName(root.name), scratch_ / "root.db", 16, world());
+  root.sql(schema(root.sql.engine()));
+  init_site(scratch_ / root.name, SiteName(root.name), root.address, 16, world());
   root.site.emplace(scratch_ / root.name, world());
   return root;
 }
@@ -54,11 +55,12 @@ Member& Fleet::add_child(Member& parent, const std::string& name, const std::set
   Member& child = add(name);
   child.parent = &parent;
   child.owners = owners;
+  tally.links.emplace(parent.sql.engine(), child.sql.engine());
   Invitation invitation{SiteName(name), {}, settings, parent.parent == nullptr ? 3U : 0U};
   for (const int owner : owners) invitation.subscriptions.push_back({"all", std::to_string(owner)});
   std::string ticket;
   invite_child(*parent.site, invitation, [&](const Ticket& made) { ticket = ticket_text(made); });
-  join_site(scratch_ / name, read_ticket(ticket, clock.now()), scratch_ / (name + ".db"), world());
+  join_site(scratch_ / name, read_ticket(ticket, clock.now()), child.address, world());
   child.site.emplace(scratch_ / name, world());
   return child;
 }
@@ -71,9 +73,14 @@ void Fleet::failure(const Error& error) {
 void Fleet::pass(Member& at) {
   clock.advance(std::chrono::minutes(1));
   carrier.serve(at.name);
+  ++at.passes;
   try {
     const CommitHook hook([&](Moment moment) {
-      if (dice.chance(kills)) throw Killed();
+      if (dice.chance(kills)) {
+        if (moment == Moment::after_database_commit && at.sql.engine() == Engine::postgres)
+          ++tally.kills_at_postgres_commits;
+        throw Killed();
+      }
       if (moment == Moment::after_database_commit && race) race(at);
     });
     collect(at.site->post(), carrier);
@@ -81,7 +88,7 @@ void Fleet::pass(Member& at) {
     if (dice.chance(0.3)) free_held_links(at);
     send(at.site->post(), carrier, links_of(*at.site), Occasion::pass);
   } catch (const Killed&) {
-    ++killed;
+    ++tally.kills;
     at.site.reset();
     at.site.emplace(scratch_ / at.name, world());
   }

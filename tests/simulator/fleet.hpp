@@ -1,4 +1,4 @@
-// A whole fleet in one process: the real agent, on real SQLite and LMDB, with time, chance and the carrier
+// A whole fleet in one process: the real agent, on real databases and LMDB, with time, chance and the carrier
 // drawn from one seed.
 #pragma once
 
@@ -8,6 +8,8 @@
 #include "agent/site.hpp"
 #include "publications/publication.hpp"
 #include "tests/simulator/carrier.hpp"
+#include "tests/simulator/rented_database.hpp"
+#include "tests/simulator/tally.hpp"
 #include "tests/support/scratch.hpp"
 #include "tests/support/sql.hpp"
 
@@ -25,25 +27,30 @@ inline void expect(bool holds, const std::string& promise) {
 
 /// One site, and its application.
 struct Member {
-  Member(std::string site, const std::filesystem::path& database) : name(std::move(site)), sql(database) {}
+  Member(std::string site, const std::string& database)
+      : name(std::move(site)), address(database), sql(database) {}
 
   std::string name;
+  std::string address;
   Member* parent = nullptr;
   std::set<int> owners;  ///< The subscribe-by values that it is owed.
   Sql sql;
   std::optional<Site> site;
+  size_t passes = 0;
 
   /// "0, 1"
   std::string owner_list() const;
 };
 
 class Fleet : private Report {
-  Scratch scratch_{Scratch::in_memory()};  // First, so that it goes last.
+  Scratch scratch_{Scratch::in_memory()};  // These two come first, so that they go last.
+  std::deque<RentedDatabase> rented_;
 
  public:
-  explicit Fleet(uint64_t seed) : dice(seed), carrier(dice) {}
+  Fleet(uint64_t seed, bool mixed, Tally& counts)
+      : is_mixed(mixed), tally(counts), dice(seed), carrier(dice) {}
 
-  Member& add_root(const std::string& schema);
+  Member& add_root(const std::function<std::string(Engine)>& schema);
   void publish(Member& at, Publication publication);
   /// It subscribes to each of its owners, and has no tables until passes bring them.
   Member& add_child(Member& parent, const std::string& name, const std::set<int>& owners,
@@ -57,12 +64,13 @@ class Fleet : private Report {
 
   Member& root() { return members.front(); }
 
+  const bool is_mixed;  ///< Each site's engine is drawn.
+  Tally& tally;
   Dice dice;
   ManualClock clock;
   Carrier carrier;
   std::deque<Member> members;
   double kills = 0;
-  size_t killed = 0;
   std::function<void(Member&)> race;
   std::function<void(Member&)> after_pass;
 

@@ -59,12 +59,12 @@ void check_exactly_once(Member& at, const Business& business) {
 
 void check_nothing_lost(Fleet& fleet, const Business& business) {
   std::set<int> accounted = business.superseded;
-  for (const auto& mark :
-       fleet.root().sql.rows("SELECT a FROM item WHERE a UNION SELECT b FROM item WHERE b"))
-    accounted.insert(std::stoi(mark));
+  accounted.merge(marks_at(fleet.root()));
   for (Member& member : fleet.members) {
     member.site->database().read_conflicts([&](const Conflict& conflict) {
-      expect(conflict.table != "event", "generated keys collide");
+      // An offer lacks the events that were on their way to its child.
+      const bool was_not_offered = business.has_offered_events && !exists(conflict.lost);
+      expect(conflict.table != "event" || was_not_offered, "generated keys collide");
       for (size_t i = 0; i < conflict.lost.size(); ++i) {
         if (conflict.columns[i] == "a" || conflict.columns[i] == "b")
           accounted.insert(static_cast<int>(conflict.lost[i].as_integer()));
@@ -75,8 +75,17 @@ void check_nothing_lost(Fleet& fleet, const Business& business) {
     expect(accounted.contains(mark), fmt::format("the value {} is lost in silence", mark));
 }
 
+int64_t changes_in_log(Member& at) {
+  if (at.sql.engine() == Engine::sqlite) return at.sql.number("SELECT count(*) FROM packmule_log");
+  return at.sql.number(R"(
+    SELECT count(*) FROM pg_logical_slot_peek_binary_changes(
+      (SELECT slot_name FROM pg_replication_slots WHERE database = current_database()), NULL, NULL,
+      'proto_version', '1', 'publication_names', 'packmule')
+    WHERE chr(get_byte(data, 0)) IN ('I', 'U', 'D', 'T'))");
+}
+
 void check_nothing_is_left(Member& at) {
-  expect(at.sql.number("SELECT count(*) FROM packmule_log") == 0, at.name + " keeps its log");
+  expect(changes_in_log(at) == 0, at.name + " keeps its log");
   const auto store = at.site->store().read();
   for (const ShelfName shelf : {ShelfName::made_batches, ShelfName::body_users, ShelfName::flights,
                                 ShelfName::arriving_batches, ShelfName::arriving_bytes}) {
@@ -92,6 +101,9 @@ void check_nothing_is_left(Member& at) {
 void watch(Fleet& fleet) {
   fleet.after_pass = [](Member& at) {
     expect(at.sql.number("SELECT sum(balance) FROM account") == 0, at.name + " sees part of a transfer");
+    expect(at.sql.number(fmt::format("SELECT coalesce(sum(mark), 0) FROM event WHERE abs(mark) > {}",
+                                     Business::first_paired_mark)) == 0,
+           at.name + " sees part of a long transaction");
   };
   fleet.carrier.tap = [&fleet](const std::string& to, Bytes message) {
     Member& recipient = *std::ranges::find(fleet.members, to, &Member::name);
@@ -107,16 +119,18 @@ void check_outcome(Fleet& fleet, const Business& business) {
   }
   check_nothing_lost(fleet, business);
   Sql& root = fleet.root().sql;
-  expect_same(root.rows("PRAGMA foreign_key_check"), {}, "the root has orphans");
-  expect_same(
-      root.rows(fmt::format("SELECT id, owner, a FROM item WHERE id >= {}", Business::first_hidden_item)),
-      {"100|9|NULL", "101|9|NULL"}, "a child changed what is not its own");
+  expect_same(root.rows("SELECT id FROM line WHERE item NOT IN (SELECT id FROM item)"), {},
+              "the root has orphans");
+  expect_same(root.rows(fmt::format("SELECT id, owner, a FROM item WHERE id >= {} ORDER BY id",
+                                    Business::first_hidden_item)),
+              {"100|9|NULL", "101|9|NULL"}, "a child changed what is not its own");
 }
 
 size_t count_conflicts(Fleet& fleet) {
   size_t count = 0;
-  for (Member& member : fleet.members)
-    count += static_cast<size_t>(member.sql.number("SELECT count(*) FROM packmule_conflicts"));
+  for (Member& member : fleet.members) {
+    for (const auto& [link, conflicts] : member.site->database().count_conflicts()) count += conflicts;
+  }
   return count;
 }
 

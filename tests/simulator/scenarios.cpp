@@ -27,10 +27,13 @@ void run_wild(Fleet& fleet, Business& business, const std::function<Member&()>& 
       fleet.pass(anyone(fleet));
     }
   }
+  business.end_long_transactions();
 }
 
 void everybody_writes(Fleet& fleet) {
-  Business business(fleet, Business::draw_habits(fleet.dice));
+  auto habits = Business::draw_habits(fleet.dice);
+  habits.truncates = fleet.is_mixed && fleet.dice.chance(0.4);
+  Business business(fleet, habits);
   watch(fleet);
   run_wild(
       fleet, business, [&]() -> Member& { return anyone(fleet); }, fleet.dice.pick<int>({20, 40, 80}));
@@ -41,8 +44,13 @@ void everybody_writes(Fleet& fleet) {
 /// No change returns to where it came from, and with one writer nothing conflicts.
 void one_site_writes(Fleet& fleet) {
   const bool is_root = fleet.dice.chance(0.5);
-  Business business(fleet,
-                    is_root ? Business::Habits{3, true, true, true, true} : Business::Habits{.keys = 2});
+  Business business(fleet, is_root ? Business::Habits{.keys = 3,
+                                                      .deletes = true,
+                                                      .moves = true,
+                                                      .collides = true,
+                                                      .refers = true,
+                                                      .truncates = true}
+                                   : Business::Habits{.keys = 2});
   Member& writer = is_root ? fleet.root() : fleet.members.back();
   fleet.heal_and_drain();
   watch(fleet);
@@ -105,10 +113,9 @@ void one_row_is_hot(Fleet& fleet) {
 
 std::string simulate(uint64_t seed, Tally& tally) {
   try {
-    Fleet fleet(seed);
+    Fleet fleet(seed, seed >= first_mixed_seed, tally);
     (seed % 16 == 0 ? one_row_is_hot : seed % 8 == 1 ? one_site_writes : everybody_writes)(fleet);
     tally.messages += fleet.carrier.sent;
-    tally.kills += fleet.killed;
     tally.conflicts += count_conflicts(fleet);
     return {};
   } catch (const std::exception& broken) {

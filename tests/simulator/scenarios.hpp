@@ -3,13 +3,12 @@
 #include <cstdint>
 #include <string>
 
+#include "tests/simulator/tally.hpp"
+
 namespace packmule::test {
 
-struct Tally {
-  size_t messages = 0;
-  size_t kills = 0;
-  size_t conflicts = 0;
-};
+/// From this seed on, each site's engine is drawn. Below it, all are SQLite.
+constexpr uint64_t first_mixed_seed = 1'000'001;
 
 /// Draws a fleet and its history from the seed, and checks the promises. Returns what broke, if anything did.
 std::string simulate(uint64_t seed, Tally& tally);

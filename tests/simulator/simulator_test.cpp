@@ -19,21 +19,30 @@ Tally run_seeds(uint64_t first, uint64_t last) {
   return tally;
 }
 
-void run_with_faults(uint64_t first, uint64_t last) {
-  const Tally tally = run_seeds(first, last);
+Tally run_with_faults(uint64_t first, uint64_t last) {
+  Tally tally = run_seeds(first, last);
   CHECK(tally.messages > 0);
   CHECK(tally.kills > 0);
   CHECK(tally.conflicts > 0);
+  return tally;
+}
+
+void run_mixed(uint64_t skipped, uint64_t count) {
+  const Tally tally = run_with_faults(first_mixed_seed + skipped, first_mixed_seed + skipped + count - 1);
+  CHECK(tally.links.size() == 4);
+  CHECK(tally.kills_at_postgres_commits > 0);
+  CHECK(tally.truncations > 0);
+  CHECK(tally.late_commits > 0);
 }
 
 TEST_CASE("simulated fleets keep every promise from seed 1 to 150") { run_with_faults(1, 150); }
 TEST_CASE("simulated fleets keep every promise from seed 151 to 300") { run_with_faults(151, 300); }
+TEST_CASE("simulated fleets of both engines keep every promise in the first 16 seeds") { run_mixed(0, 16); }
+TEST_CASE("simulated fleets of both engines keep every promise in the next 16 seeds") { run_mixed(16, 16); }
 
 TEST_CASE("a seed repeats its simulation exactly") {
   const Tally first = run_seeds(2, 6);
-  const Tally second = run_seeds(2, 6);
-  CHECK(std::tie(first.messages, first.kills, first.conflicts) ==
-        std::tie(second.messages, second.kills, second.conflicts));
+  CHECK(run_seeds(2, 6) == first);
 }
 
 // For `make soak`, which names the seeds.
@@ -42,8 +51,8 @@ TEST_CASE("soak", "[.]") {
   REQUIRE(seeds != nullptr);
   const std::string range = seeds;
   const Tally tally = run_seeds(std::stoull(range), std::stoull(range.substr(range.find('-') + 1)));
-  fmt::print("Seeds {}: {} messages, {} kills, {} conflicts.\n", range, tally.messages, tally.kills,
-             tally.conflicts);
+  fmt::print("Seeds {}: {} messages, {} kills, {} conflicts, {} truncations, {} late commits.\n", range,
+             tally.messages, tally.kills, tally.conflicts, tally.truncations, tally.late_commits);
 }
 
 }  // namespace
