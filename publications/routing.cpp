@@ -7,6 +7,7 @@ std::optional<Owed> owed_to_child(std::span<const Stretch> history, const Relati
   Row known = history.front().before;
   bool held = relation.held;
   bool changed_by_others = false;
+  bool wrote = false;
   for (const Stretch& stretch : history) {
     if (!relation.link || stretch.arrival.link != relation.link) {
       // Cut into batches, even a change that was undone has been sent.
@@ -21,8 +22,12 @@ std::optional<Owed> owed_to_child(std::span<const Stretch> history, const Relati
     }
     known = stretch.after;
     held = exists(known);
+    wrote = true;
   }
-  if (relation.portion == Portion::settled_rows) return std::nullopt;
+  // A later batch of the child's may bring back a row that it took out of its subscription, and would cross
+  // the removal unseen.
+  const bool goes_last = wrote && !relation.belongs;
+  if (relation.portion == (goes_last ? Portion::changes : Portion::settled_rows)) return std::nullopt;
   if (relation.belongs) return Owed{held ? Action::update : Action::insert, known, now};
   if (held) return Owed{exists(now) ? Action::removal : Action::erase};
   return std::nullopt;

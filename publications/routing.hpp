@@ -13,7 +13,8 @@ struct Owed {
   Row to;
 };
 
-/// A scan that is cut into several batches keeps its settled rows for the last.
+/// A scan that is cut into several batches keeps its settled rows for the last, and so it does the removal of
+/// a row that the child wrote.
 enum class Portion { all, changes, settled_rows };
 
 /// How a row stands toward one child.
