@@ -37,8 +37,8 @@ void run_mixed(uint64_t skipped, uint64_t count) {
 
 TEST_CASE("simulated fleets keep every promise from seed 1 to 150") { run_with_faults(1, 150); }
 TEST_CASE("simulated fleets keep every promise from seed 151 to 300") { run_with_faults(151, 300); }
-TEST_CASE("simulated fleets of both engines keep every promise in the first 16 seeds") { run_mixed(0, 16); }
-TEST_CASE("simulated fleets of both engines keep every promise in the next 16 seeds") { run_mixed(16, 16); }
+TEST_CASE("simulated fleets of both engines keep every promise in the first 20 seeds") { run_mixed(0, 20); }
+TEST_CASE("simulated fleets of both engines keep every promise in the next 20 seeds") { run_mixed(20, 20); }
 
 TEST_CASE("a seed repeats its simulation exactly") {
   const Tally first = run_seeds(2, 6);
