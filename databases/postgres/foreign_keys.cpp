@@ -45,69 +45,79 @@ ForeignKeys::ForeignKeys(Connection& connection, Capture& capture, const Shape& 
     : connection_(connection),
       capture_(capture),
       shape_(shape),
-      references_(read_references(connection, shape.schema.id)),
-      refers_(shape.table.width()),
-      is_referred_to_(shape.table.width()) {
-  const auto mark = [&](const std::vector<std::string>& names, std::vector<bool>& columns) {
-    for (const auto& name : names) {
-      if (const auto index = shape.table.find(name)) columns[*index] = true;
-    }
-  };
-  for (const Reference& reference : references_) {
-    if (reference.is_outgoing) mark(reference.key.columns, refers_);
-    if (reference.is_incoming) mark(reference.key.target_columns, is_referred_to_);
+      references_(read_references(connection, shape.schema.id)) {
+  std::vector<std::string> referred_to;
+  for (size_t i = 0; i < references_.size(); ++i) {
+    const ForeignKey& key = references_[i].key;
+    if (references_[i].is_outgoing) outgoing_.push_back({i, columns_named(key.columns)});
+    if (references_[i].is_incoming)
+      referred_to.insert(referred_to.end(), key.target_columns.begin(), key.target_columns.end());
   }
+  is_referred_to_ = columns_named(referred_to);
+}
+
+std::vector<bool> ForeignKeys::columns_named(const std::vector<std::string>& names) const {
+  std::vector<bool> columns(shape_.table.width());
+  for (const auto& name : names) {
+    if (const auto index = shape_.table.find(name)) columns[*index] = true;
+  }
+  return columns;
 }
 
 void ForeignKeys::watch(const Changes& changes, OpenTable& open_table) {
   const Table& table = shape_.table;
-  const bool has_outgoing = std::ranges::any_of(references_, &Reference::is_outgoing);
-  const bool has_incoming = std::ranges::any_of(references_, &Reference::is_incoming);
-  Rows written(table.key_width);
-  Rows leaving(table.key_width);
-  for (size_t i = 0; i < changes.size(); ++i) {
-    const auto [action, row, old] = changes[i];
-    const bool is_update = action == Action::update;
-    if (is_update ? touches(row, refers_, table) : has_outgoing && !takes_row_away(action))
-      written.add(table.key(row));
-    if (is_update ? touches(row, is_referred_to_, table) : has_incoming && takes_row_away(action))
-      leaving.add(table.key(row));
-  }
-  const auto keep = [&](const Rows& rows, Suspects& suspects) {
-    std::vector<Value> kept(table.width());
-    if (!rows.empty() && (suspects.empty() || suspects.back().size() > (64U << 10))) suspects.emplace_back();
-    for (const Row row : all_rows(rows)) {
-      for (size_t i = 0; i < row.size(); ++i)
-        kept[i] = i < table.key_width || is_referred_to_[i] ? row[i] : Value();
-      if (exists(row)) suspects.back() += to_bytes(packed(Row(kept).first(row.size())));
+  const auto keys_touching = [&](const std::vector<bool>& columns, bool of_leaving_rows) {
+    Rows keys(table.key_width);
+    for (size_t i = 0; i < changes.size(); ++i) {
+      const auto [action, row, old] = changes[i];
+      if (action == Action::update ? touches(row, columns, table) : takes_row_away(action) == of_leaving_rows)
+        keys.add(table.key(row));
     }
+    return keys;
   };
-  keep(written, written_);
+  for (Outgoing& key : outgoing_) keep(keys_touching(key.columns, false), key.written);
+  if (std::ranges::none_of(references_, &Reference::is_incoming)) return;
+  const Rows leaving = keys_touching(is_referred_to_, true);
   if (std::find(is_referred_to_.begin() + static_cast<ptrdiff_t>(table.key_width), is_referred_to_.end(),
                 true) == is_referred_to_.end())
     return keep(leaving, former_);
   open_table.fetch(leaving, [&](size_t, const Rows& rows) { keep(rows, former_); });
 }
 
+void ForeignKeys::keep(const Rows& rows, Suspects& suspects) const {
+  const Table& table = shape_.table;
+  std::vector<Value> kept(table.width());
+  if (!rows.empty() && (suspects.empty() || suspects.back().size() > (64U << 10))) suspects.emplace_back();
+  for (const Row row : all_rows(rows)) {
+    for (size_t i = 0; i < row.size(); ++i)
+      kept[i] = i < table.key_width || is_referred_to_[i] ? row[i] : Value();
+    if (exists(row)) suspects.back() += to_bytes(packed(Row(kept).first(row.size())));
+  }
+}
+
 void ForeignKeys::find_broken(std::vector<BrokenReference>& broken) {
   if (!former_.empty()) {
     prefer_indexes(connection_, false);  // A referring column may have none.
-    search(former_, &Reference::is_incoming, &ForeignKeys::find_missed, broken);
+    search(former_, broken, [&](const auto& rows) {
+      for (const Reference& reference : references_) {
+        if (reference.is_incoming) find_missed(reference, rows, broken);
+      }
+    });
     prefer_indexes(connection_);
   }
-  search(written_, &Reference::is_outgoing, &ForeignKeys::find_orphans, broken);
+  for (Outgoing& key : outgoing_)
+    search(key.written, broken,
+           [&](const auto& rows) { find_orphans(references_[key.reference], rows, broken); });
 }
 
-void ForeignKeys::search(Suspects& suspects, bool Reference::*way, Search step,
-                         std::vector<BrokenReference>& broken) {
+void ForeignKeys::search(Suspects& suspects, const std::vector<BrokenReference>& broken,
+                         const std::function<void(const std::vector<Row>&)>& step) {
   std::erase_if(suspects, [&](const std::string& some) {
     const size_t known = broken.size();
     if (known >= most_at_once) return false;
     Rows rows(shape_.table.width());
     for (ByteReader in(some); !in.rest().empty();) unpack_into(rows, in.take<Bytes>());
-    for (const Reference& reference : references_) {
-      if (reference.*way && !rows.empty()) (this->*step)(reference, all_rows(rows), broken);
-    }
+    if (!rows.empty()) step(all_rows(rows));
     return broken.size() == known;
   });
 }

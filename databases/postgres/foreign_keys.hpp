@@ -17,10 +17,18 @@ class ForeignKeys {
 
  private:
   using Suspects = std::vector<std::string>;  // Each holds some packed rows.
-  using Search = void (ForeignKeys::*)(const Reference&, const std::vector<Row>&,
-                                       std::vector<BrokenReference>&);
 
-  void search(Suspects& suspects, bool Reference::*way, Search step, std::vector<BrokenReference>& broken);
+  /// One of the table's own foreign keys, with the rows that were written in its columns.
+  struct Outgoing {
+    size_t reference;
+    std::vector<bool> columns;
+    Suspects written;
+  };
+
+  std::vector<bool> columns_named(const std::vector<std::string>& names) const;
+  void keep(const Rows& rows, Suspects& suspects) const;
+  void search(Suspects& suspects, const std::vector<BrokenReference>& broken,
+              const std::function<void(const std::vector<Row>&)>& step);
   /// Rows that were written, and that refer to nothing.
   void find_orphans(const Reference& reference, const std::vector<Row>& keys,
                     std::vector<BrokenReference>& broken);
@@ -35,9 +43,8 @@ class ForeignKeys {
   Capture& capture_;
   const Shape& shape_;
   std::vector<Reference> references_;
-  std::vector<bool> refers_;  // For each column.
-  std::vector<bool> is_referred_to_;
-  Suspects written_;
+  std::vector<Outgoing> outgoing_;
+  std::vector<bool> is_referred_to_;  // For each column.
   Suspects former_;
 };
 

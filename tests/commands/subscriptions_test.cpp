@@ -11,7 +11,7 @@ struct MusicStore : Office {
       CREATE TABLE reps (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
       CREATE TABLE customers (id INTEGER PRIMARY KEY, email TEXT NOT NULL UNIQUE, country TEXT,
                               rep INTEGER REFERENCES reps);
-      CREATE TABLE invoices (id INTEGER PRIMARY KEY, customer INTEGER REFERENCES customers, total REAL);
+      CREATE TABLE invoices (id INTEGER PRIMARY KEY, customer BIGINT REFERENCES customers, total REAL);
       INSERT INTO reps VALUES (1, 'Annabel'), (2, 'Robert'), (3, 'Cecilia'), (4, 'Dmitri');)" +
                    with_series(1, 40) + R"(
       INSERT INTO customers

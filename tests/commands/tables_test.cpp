@@ -6,7 +6,7 @@ namespace {
 
 constexpr const char* albums = R"(
   CREATE TABLE albums (id INTEGER PRIMARY KEY, title TEXT UNIQUE);
-  CREATE TABLE tracks (id INTEGER PRIMARY KEY, album INT REFERENCES albums ON DELETE CASCADE);
+  CREATE TABLE tracks (id INTEGER PRIMARY KEY, album BIGINT REFERENCES albums ON DELETE CASCADE);
   INSERT INTO albums VALUES (1, 'a'), (2, 'b');
   INSERT INTO tracks VALUES (1, 1), (2, 2))";
 

@@ -56,8 +56,7 @@ TEST_EACH_PAIR("a link that skips by itself also skips what later batches hang o
   check_outcome(fleet.send_up(), 0, {"skipped 4 rows", "packmule conflicts"});
   fleet.settle();
   fleet.check_all("lines", {"1|1", "5|1"});
-  check_outcome(fleet.attempt("hq", {"conflicts", "restore", "4"}), 1,
-                {fleet.either("hq", "FOREIGN KEY", "foreign key")});
+  check_outcome(fleet.attempt("hq", {"conflicts", "restore", "4"}), 1, {"FOREIGN KEY"});
 }
 
 TEST_EACH_PAIR("a skip does not leave a row to the cascade that the child had moved it from", "[fleets]") {

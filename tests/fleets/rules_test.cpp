@@ -25,11 +25,13 @@ TEST_EACH_PAIR("each rule picks its value and logs the other however it is writt
       {"min", "'min'", {"1|20", "2|5"}, {"10|30|20", "10|20|5"}},
       {"newest:at", "{ newest = 'at' }", {"1|20", "2|5"}, {"10|30|20", "10|20|5"}},
   }));
+  // How a definition is read has nothing to do with the engines.
   const Words definition =
-      GENERATE_COPY(values<Words>({{"--all", "--resolve", rule.flag},
-                                   {"--all", "--resolve", "n=" + rule.flag},
-                                   {"[tables.stock]\nresolve = " + rule.toml},
-                                   {"[tables.stock]\nresolve = { n = " + rule.toml + " }"}}));
+      GENERATE_COPY(take(engines == Engines{} ? 4 : 1,
+                         values<Words>({{"--all", "--resolve", rule.flag},
+                                        {"--all", "--resolve", "n=" + rule.flag},
+                                        {"[tables.stock]\nresolve = " + rule.toml},
+                                        {"[tables.stock]\nresolve = { n = " + rule.toml + " }"}})));
   INFO(definition.back());
   Fleet fleet(engines, stock, definition);
   fleet.hq("UPDATE stock SET n = 20, at = 2 WHERE id < 3");

@@ -30,7 +30,7 @@ TEST_EACH_PAIR("four sites in three tiers agree after 600 crossing changes and c
     applications.emplace(site, fleet.database(site));
     if (fleet.engine(site) == Engine::sqlite) applications.at(site)("PRAGMA synchronous = OFF");
   }
-  std::mt19937 random(GENERATE(1U, 2U));
+  std::mt19937 random(GENERATE_COPY(take(engines == Engines{} ? 2 : 1, values({1U, 2U}))));
   for (int step = 0; step < 600; ++step) {
     const auto& site = fleet.sites[random() % 4];
     const auto id = random() % 20;

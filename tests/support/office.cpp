@@ -11,7 +11,9 @@
 namespace packmule::test {
 namespace fs = std::filesystem;
 
-Office::Office(Engines engines) : engines_(engines) { fs::create_directory(path("drop")); }
+Office::Office(Engines engines, const fs::path& within) : scratch_(within), engines_(engines) {
+  fs::create_directory(path("drop"));
+}
 
 Office::~Office() {
   for (const auto& name : databases_to_drop_) PostgresServer::shared().drop_database(name);

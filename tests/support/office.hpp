@@ -17,7 +17,9 @@ using Words = std::vector<std::string>;
 /// carrier.
 class Office {
  public:
-  explicit Office(Engines engines = {});
+  /// SQLite at every site, on a disk.
+  Office() : Office({}, std::filesystem::temp_directory_path()) {}
+  explicit Office(Engines engines, const std::filesystem::path& within = Scratch::in_memory());
   Office(const Office&) = delete;
   Office& operator=(const Office&) = delete;
   ~Office();
