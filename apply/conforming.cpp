@@ -19,22 +19,6 @@ Fit fit_of(Kind kind, Value sent, Value stored) {
   return kind == Kind::array || kind == Kind::other ? Fit::reread : Fit::misfit;
 }
 
-void refuse(const Bench& bench, Side side, const Table& table, Change change, const Fitting& fitting,
-            BatchNumber base) {
-  if (bench.left_out.find(table, change.after) == nullptr) {
-    return bench.found.add(table, change.after,
-                           {reason_of(fitting, table, change.after),
-                            fmt::format("Change the value, {}, at {}, or the column here,",
-                                        show(change.after[fitting.column]), bench.peer.text())});
-  }
-  Rows key(table.key_width);
-  key.add(table.key(change.after));
-  bench.transaction.fetch(table, key, [&](size_t, const Rows& current) {
-    if (side == Side::parent) bench.log(table, key[0], current[0], base, true);
-    bench.log_lost_change(table, conflict_kind::skipped, change, current[0]);
-  });
-}
-
 }  // namespace
 
 std::vector<Fitting> conform(Transaction& transaction, const Table& table, Rows& rows) {
@@ -61,32 +45,6 @@ std::string reason_of(const Fitting& misfit, const Table& table, Row row) {
   const Column& column = table.columns[misfit.column];
   return fmt::format("a value does not fit the column {}, which is {} ({}, {})", column.name, column.type,
                      table.name, table.show_key(row));
-}
-
-std::vector<Fitting> take_fitting(const Bench& bench, Side side, const Table& table, Changes& changes,
-                                  BatchNumber base) {
-  Rows sent;
-  sent.reset(table.width(), changes.size());
-  for (size_t i = 0; i < changes.size(); ++i) std::ranges::copy(changes.after[i], sent.edit(i).begin());
-  auto fittings = conform(bench.transaction, table, changes.after);
-  conform(bench.transaction, table, changes.before);
-  for (size_t i = 0; i < changes.size(); ++i) {
-    Fitting& fitting = fittings[i];
-    const bool fits =
-        side == Side::parent ? fitting.fit < Fit::misfit : fitting.fit < Fit::reread && !fitting.moves_key;
-    if (side == Side::parent && fitting.moves_key) bench.log(table, sent[i], {}, base, true);
-    if (fits) continue;
-    const auto row = changes.after.edit(i);
-    std::ranges::copy(sent[i].subspan(side == Side::parent ? table.key_width : 0),
-                      row.begin() + static_cast<ptrdiff_t>(side == Side::parent ? table.key_width : 0));
-    // A row whose key does not fit is not here to be taken away.
-    if (!takes_row_away(changes.actions[i]) && changes.actions[i] != Action::ask)
-      refuse(bench, side, table, changes[i], fitting, base);
-    changes.actions[i] = side == Side::parent ? Action::ask : Action::update;
-    std::ranges::fill(row.subspan(table.key_width), Value());
-    if (!changes.before.empty()) std::ranges::fill(changes.before.edit(i), Value());
-  }
-  return fittings;
 }
 
 void spell_as_current(const Table& table, const std::vector<Kind>& childs_kinds, Changes& changes,

@@ -26,14 +26,6 @@ struct Fitting {
 std::vector<Fitting> conform(Transaction& transaction, const Table& table, Rows& rows);
 std::string reason_of(const Fitting& misfit, const Table& table, Row row);
 
-/// A parent's spelling becomes the child's. So a child must be able to give back what it was sent.
-enum class Side { parent, child };
-
-/// Conforms a peer's changes. One that does not fit is an offender, and becomes an `ask`, or at a child an
-/// update of nothing.
-std::vector<Fitting> take_fitting(const Bench& bench, Side side, const Table& table, Changes& changes,
-                                  BatchNumber base);
-
 /// Where a child's change gives another spelling of the value that the row has, gives it the row's own.
 void spell_as_current(const Table& table, const std::vector<Kind>& childs_kinds, Changes& changes,
                       size_t first, const Rows& current);

@@ -1,9 +1,9 @@
 #include "apply/from_child.hpp"
 
 #include "apply/authority.hpp"
-#include "apply/conforming.hpp"
 #include "apply/key_blocks.hpp"
 #include "apply/merge.hpp"
+#include "apply/misfits.hpp"
 #include "apply/offer.hpp"
 #include "apply/references.hpp"
 #include "apply/rekeyed.hpp"
@@ -23,7 +23,7 @@ class FromChild final : public Applier {
       malformed("change from a child");
     const Share& share = shares_.at(table.id);
     std::vector<Fitting> fittings;
-    if (!from.kinds.empty()) fittings = take_fitting(bench_, Side::parent, table, changes, from.base);
+    if (!from.kinds.empty()) fittings = misfits_.sort_out(table, changes, from.base);
     if (from.gap) return take_offer(share, changes, fittings, from);
     if (std::ranges::none_of(fittings, &Fitting::moves_key)) return take(share, changes, fittings, from);
     Changes others = rekeyed_.set_aside(table, changes, fittings, from);
@@ -37,6 +37,7 @@ class FromChild final : public Applier {
   }
 
   void finish() override {
+    misfits_.give_up();
     References references(bench_, [this](const Table& table, Row row) {
       const auto share = shares_.find(table.id);
       return share != shares_.end() && share->second.terms.direction != Direction::down &&
@@ -212,6 +213,7 @@ class FromChild final : public Applier {
   }
 
   const Bench& bench_;
+  Misfits misfits_{bench_, Side::parent};
   Catalog& catalog_;
   const Shares& shares_;
   std::map<TableId, Authority> authorities_;

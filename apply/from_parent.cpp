@@ -1,7 +1,7 @@
 #include "apply/from_parent.hpp"
 
-#include "apply/conforming.hpp"
 #include "apply/merge.hpp"
+#include "apply/misfits.hpp"
 
 namespace packmule {
 namespace {
@@ -15,7 +15,7 @@ class FromParent final : public Applier {
       malformed("change from a parent");
     answered_ = from.base;
     sums_.clear();
-    if (!from.kinds.empty()) take_fitting(bench_, Side::child, table, changes, from.base);
+    if (!from.kinds.empty()) misfits_.sort_out(table, changes, from.base);
     if (!from.gap) return write(table, changes);
     std::ranges::replace(changes.actions, Action::insert, Action::settled);
     std::ranges::replace(changes.actions, Action::erase, Action::settled_absence);
@@ -25,6 +25,7 @@ class FromParent final : public Applier {
   void end_batch() override {}
 
   void finish() override {
+    misfits_.give_up();
     while (const auto stuck = bench_.transaction.place_waiting_rows()) {
       const Table& table = stuck->table;
       // If both rows are as the parent has them, then the constraint is ours alone, and asking would never
@@ -151,6 +152,7 @@ class FromParent final : public Applier {
   }
 
   const Bench& bench_;
+  Misfits misfits_{bench_, Side::child};
   bool has_children_;
   BatchNumber answered_;
   std::vector<Value> row_;

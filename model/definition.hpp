@@ -1,6 +1,9 @@
 // What a child is told of a table, so that it can create one like it.
 #pragma once
 
+#include <algorithm>
+#include <numeric>
+
 #include "model/table.hpp"
 
 namespace packmule {
@@ -22,9 +25,11 @@ struct ColumnOutline {
   bool not_null = false;
   Fallback fallback{};
   std::string constant;  ///< Packed.
+  uint32_t place = 0;    ///< Orders the columns as the table declares them.
 
   static auto fields(auto& self) {
-    return std::tie(self.kind, self.precision, self.scale, self.not_null, self.fallback, self.constant);
+    return std::tie(self.kind, self.precision, self.scale, self.not_null, self.fallback, self.constant,
+                    self.place);
   }
 };
 
@@ -40,6 +45,14 @@ struct Outline {
   std::vector<ColumnOutline> columns;  ///< One for each column that travels.
   std::vector<IndexOutline> indexes;   ///< But for the key's.
   std::vector<ForeignKey> foreign_keys;
+
+  /// The indexes of `columns`, by place.
+  std::vector<size_t> declared_order() const {
+    std::vector<size_t> order(columns.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](size_t i) { return columns[i].place; });
+    return order;
+  }
 
   static auto fields(auto& self) { return std::tie(self.columns, self.indexes, self.foreign_keys); }
 };

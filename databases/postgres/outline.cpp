@@ -60,7 +60,9 @@ Outline make_outline(Connection& connection, const Shape& shape, const std::vect
     if (column.column.generated) continue;
     sent.push_back(column.name());
     ColumnOutline& added =
-        outline.columns.emplace_back(ColumnOutline{.kind = column.column.kind, .not_null = column.not_null});
+        outline.columns.emplace_back(ColumnOutline{.kind = column.column.kind,
+                                                   .not_null = column.not_null,
+                                                   .place = static_cast<uint32_t>(column.number)});
     if (added.kind == Kind::decimal && column.modifier >= modifier_offset) {
       added.precision = static_cast<uint32_t>(column.modifier - modifier_offset) >> 16;
       added.scale = static_cast<uint32_t>(column.modifier - modifier_offset) & 0xffff;
@@ -96,7 +98,7 @@ Blueprint blueprint_from_outline(const TableDefinition& definition) {
   if (name.schema != "public")
     blueprint.before_rows.push_back({"CREATE SCHEMA IF NOT EXISTS " + quote(name.schema)});
   std::vector<std::string> items;
-  for (size_t i = 0; i < outline.columns.size(); ++i) {
+  for (const size_t i : outline.declared_order()) {
     const ColumnOutline& column = outline.columns[i];
     items.push_back(quote(table.columns[i].name) + " " + type_for(column.kind) +
                     (column.not_null ? " NOT NULL" : ""));

@@ -113,7 +113,9 @@ Outline make_outline(Connection& connection, const Shape& shape, const std::vect
   for (size_t i = 0; i < columns.size() && !table.columns[columns[i]].generated; ++i) {
     const ColumnSchema& column = shape.columns[columns[i]];
     outline.columns.push_back(
-        {.kind = kinds[i].empty() ? Kind::blob : kinds[i].front(), .not_null = column.not_null});
+        {.kind = kinds[i].empty() ? Kind::blob : kinds[i].front(),
+         .not_null = column.not_null,
+         .place = static_cast<uint32_t>(shape.schema.find(column.name()) - shape.schema.columns.data())});
     outline_default(connection, column.default_value, outline.columns.back());
   }
   return outline;
@@ -125,7 +127,7 @@ Blueprint blueprint_from_outline(const TableDefinition& definition) {
   const auto name_of = [&](size_t i) { return quote(table.columns[i].name); };
   Blueprint blueprint;
   std::vector<std::string> items;
-  for (size_t i = 0; i < outline.columns.size(); ++i) {
+  for (const size_t i : outline.declared_order()) {
     const ColumnOutline& column = outline.columns[i];
     items.push_back(name_of(i) + " " + type_for(column));
     if (column.not_null || i < table.key_width) items.back() += " NOT NULL";
