@@ -13,7 +13,8 @@ constexpr auto day = 24h;
 
 struct Pair {
   explicit Pair(const LinkSettings& settings = {})
-      : root(fleet.add_root("CREATE TABLE t (id INTEGER PRIMARY KEY, owner INT, bulk)")),
+      : root(fleet.add_root(
+            [](Engine) { return "CREATE TABLE t (id INTEGER PRIMARY KEY, owner INT, bulk)"; })),
         child(invite(settings)) {}
 
   Member& invite(const LinkSettings& settings) {
@@ -30,7 +31,8 @@ struct Pair {
     return standing_of(root.site->store().read(), root.site->link_named("child"), fleet.clock.now()).state;
   }
 
-  Fleet fleet{1};
+  Tally tally;
+  Fleet fleet{1, /*mixed=*/false, tally};
   Member& root;
   Member& child;
 };
