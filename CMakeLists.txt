@@ -51,7 +51,7 @@ function(folder name)
 endfunction()
 
 folder(model LIBRARIES Boost::headers nlohmann_json::nlohmann_json)
-folder(store USES model LIBRARIES PkgConfig::lmdb)
+folder(store USES model LIBRARIES PkgConfig::lmdb PkgConfig::sodium)
 folder(transports USES model LIBRARIES PkgConfig::curl PkgConfig::gmime PkgConfig::zmq)
 folder(messages USES model LIBRARIES PkgConfig::sodium PkgConfig::zstd)
 folder(databases USES model LIBRARIES PkgConfig::sqlite PkgConfig::postgres nlohmann_json::nlohmann_json)

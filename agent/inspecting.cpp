@@ -11,9 +11,10 @@ class PieceReader {
   PieceReader(Site& site, const Link& link, const ChangeVisitor& visitor) : visitor_(visitor) {
     const auto lock = site.lock_work();
     Catalog catalog(site.store().read(), site.database());
-    mappings_ = link.leads_to_child()
-                    ? mappings_of(catalog.shares(Subscriptions::get(site.store().read(), link.id).value()))
-                    : provided_tables(*site.database().snapshot(last_scan(site.store())));
+    mappings_ =
+        link.leads_to_child()
+            ? mappings_of(catalog.widest_shares(granted_since(site.store().read(), link.id, {})))
+            : mappings_of(provided_tables(*site.database().snapshot(last_scan(site.store()))), catalog, {});
     for (const auto& [id, mapping] : mappings_) tables_[id] = *catalog.find(mapping.table);
   }
 
@@ -34,7 +35,7 @@ class PieceReader {
   bool read(BatchNumber batch, const ChunkHeader& header, std::string stored) {
     if (header.kind == ChunkKind::definition) {
       const auto definition = decoder_.decode_definition(header, std::move(stored));
-      mappings_[header.table] = mapping_of(definition, definition.table);
+      mappings_[header.table] = mapping_of(bind_table(definition.table, definition.table), definition.table);
       visitor_.definition(batch, tables_[header.table] = definition.table);
       return true;
     }

@@ -1,34 +1,12 @@
 #include "agent/inviting.hpp"
 
+#include "agent/subscribing.hpp"
 #include "messages/call_keys.hpp"
 #include "model/text.hpp"
 #include "publications/catalog.hpp"
 
 namespace packmule {
 namespace {
-
-/// With each publication's own name, so that equal subscriptions compare equal.
-std::vector<Subscription> checked(const StoreReader& store, std::vector<Subscription> subscriptions) {
-  for (auto& [name, value] : subscriptions) {
-    const auto publication = name.size() < 256 ? Publications::get(store, lower_case(name)) : std::nullopt;
-    if (!publication) {
-      std::vector<std::string> known;
-      for (const Publication& each : Publications::all(store)) known.push_back(each.name);
-      throw Error(
-          Remedy::person, fmt::format("there is no publication named {}", name),
-          known.empty() ? "Define one first: packmule publish" : "This site has: " + join(known, ", "));
-    }
-    if (publication->is_split() != value.has_value()) {
-      throw Error(Remedy::person,
-                  fmt::format("{} is {}split by a subscribe_by column", name, value ? "not " : ""),
-                  fmt::format("Nothing was changed. Write: --subscribe {}{}", name, value ? "" : "=VALUE"));
-    }
-    name = publication->name;
-  }
-  std::ranges::sort(subscriptions);
-  subscriptions.erase(std::unique(subscriptions.begin(), subscriptions.end()), subscriptions.end());
-  return subscriptions;
-}
 
 std::optional<Link> link_to_replace(const Site& site, const StoreReader& store, const SiteName& child) {
   auto earlier = find_link(store, child.text());
@@ -82,8 +60,7 @@ void invite_child(Site& site, const Invitation& invitation,
   const auto subscriptions = checked(store, invitation.subscriptions);
   const auto earlier = link_to_replace(site, store, invitation.child);
   if (earlier) {
-    erase_link(store, earlier->id);
-    Subscriptions::erase(store, earlier->id);
+    erase_child(store, earlier->id);
     site.report().warning(
         {Remedy::person,
          fmt::format("{} was invited before, and has not been heard from", invitation.child.text()),
@@ -91,7 +68,8 @@ void invite_child(Site& site, const Invitation& invitation,
   }
   Catalog catalog(store, site.database());
   std::vector<std::string> tables;
-  const Shares& shares = catalog.shares(subscriptions);
+  check_together(catalog, subscriptions, invitation.child, invitation.settings);
+  const Shares& shares = catalog.shares(catalog.holdings(subscriptions));
   for (const auto& [id, share] : shares) tables.push_back(share.table->name);
 
   Random& random = site.post().random;

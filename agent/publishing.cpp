@@ -1,25 +1,74 @@
 #include "agent/publishing.hpp"
 
+#include "agent/subscribing.hpp"
 #include "links/keys.hpp"
+#include "links/scanning.hpp"
 #include "model/text.hpp"
+#include "publications/difference.hpp"
+#include "publications/member_index.hpp"
+#include "publications/relations.hpp"
 
 namespace packmule {
 namespace {
 
-std::vector<std::string> subscribers_of(const StoreReader& store, const std::string& publication) {
-  std::vector<std::string> names;
+struct Subscriber {
+  Link link;
+  std::vector<Subscription> subscriptions;
+};
+
+std::vector<Subscriber> subscribers_of(const StoreReader& store, const std::string& publication) {
+  std::vector<Subscriber> found;
   for (const Link& link : all_links(store)) {
-    for (const Subscription& subscription :
-         Subscriptions::get(store, link.id).value_or(std::vector<Subscription>())) {
-      if (same_name(subscription.publication, publication)) names.push_back(link.peer.text());
-    }
+    const auto subscriptions = Subscriptions::get(store, link.id).value_or(std::vector<Subscription>());
+    if (std::ranges::any_of(subscriptions, [&](const Subscription& each) {
+          return same_name(each.publication, publication);
+        }))
+      found.push_back({link, subscriptions});
   }
-  return names;
+  return found;
 }
 
-void add_tables(const Publication& publication, std::vector<WantedTable>& wanted) {
-  for (const PublishedTable& table : publication.tables)
-    wanted.push_back({table.name, table.terms.wants_key_blocks()});
+/// A subscription keeps its value, which counts again if the publication is split again.
+void check_subscribers(Site& site, const Publication& publication, std::vector<std::string>& faults) {
+  const auto store = site.store().read();
+  Catalog catalog(store, site.database());
+  catalog.rehearse(publication);
+  for (const auto& [link, subscriptions] : subscribers_of(store, publication.name)) {
+    const auto lacks_value = [&](const Subscription& each) {
+      return same_name(each.publication, publication.name) && !each.value;
+    };
+    if (publication.is_split() && std::ranges::any_of(subscriptions, lacks_value)) {
+      faults.push_back(
+          fmt::format("it is now split by a subscribe_by column, and {} subscribes with no value; publish it "
+                      "under another name, "
+                      "subscribe that child to it, and then unsubscribe it from this one",
+                      link.peer.text()));
+    }
+    try {
+      check_together(catalog, subscriptions, link.peer, link.settings);
+      if (link.numbers.count == 0)
+        refuse_key_blocks(catalog.shares(catalog.holdings(subscriptions)), link.peer);
+    } catch (const Error& error) {
+      faults.emplace_back(error.about("for " + link.peer.text()).what());
+    }
+  }
+}
+
+void capture_for(Site& site, std::vector<Publication> publications) {
+  for (const Publication& publication : Publications::all(site.store().read()))
+    publications.push_back(publication);
+  for (const Edition& edition : Editions::all(site.store().read()))
+    publications.push_back(edition.publication);
+  std::vector<WantedTable> wanted;
+  for (const Publication& publication : publications)
+    std::ranges::copy(tables_wanted_by(publication), std::back_inserter(wanted));
+  if (std::ranges::any_of(wanted, &WantedTable::is_only_watched)) {
+    auto store = site.store().write();  // The log of a table is forgotten as it goes from being watched to
+                                        // being published, or back.
+    doubt_subqueries(store);
+    store.commit();
+  }
+  site.database().capture(wanted);
 }
 
 void check_name(const std::string& name, std::vector<std::string>& faults) {
@@ -58,39 +107,53 @@ std::vector<Finding> vet_publication(Site& site, Publication& publication, std::
     if (!may_widen && !findings[i].narrow_columns.empty())
       faults.push_back(too_narrow(name, findings[i].narrow_columns));
   }
-  const auto store = site.store().read();
-  const auto earlier = Publications::get(store, lower_case(publication.name));
-  if (faults.empty() && earlier && !std::ranges::is_permutation(earlier->tables, publication.tables)) {
-    if (const auto subscribers = subscribers_of(store, publication.name); !subscribers.empty()) {
-      faults.push_back(
-          fmt::format("it differs from the one that {} subscribes to, and this version cannot change a "
-                      "publication that is in use; give it another name",
-                      subscribers.front()));
-    }
-  }
+  if (faults.empty()) check_subscribers(site, publication, faults);
   if (faults.empty()) return findings;
   throw Error(Remedy::person,
               fmt::format("the publication {} has {}", publication.name, counted(faults.size(), "fault")),
               join(faults, "\n") + "\nNothing was changed. Mend the definition, and publish again.");
 }
 
+std::vector<Movement> rehearse_publication(Site& site, const Publication& publication) {
+  const auto subscribers = subscribers_of(site.store().read(), publication.name);
+  if (subscribers.empty()) return {};
+  Catalog catalog(site.store().read(), site.database());
+  std::vector<Holdings> held;
+  for (const Subscriber& each : subscribers) held.push_back(catalog.holdings(each.subscriptions));
+  catalog.rehearse(publication);
+  std::vector<Transition> transitions;
+  for (size_t i = 0; i < held.size(); ++i)
+    transitions.push_back(
+        {&catalog.shares(held[i]), &catalog.shares(catalog.holdings(subscribers[i].subscriptions))});
+  std::vector<std::vector<Movement>> found(subscribers.size());
+  const auto snapshot = site.database().snapshot(last_scan(site.store()));
+  each_difference(catalog, *snapshot, site.store().folder(), transitions, true,
+                  {[&](size_t i, const Share& share) {
+                     found[i].push_back({subscribers[i].link.peer, share.table->name});
+                   },
+                   [&](size_t i, const Owed& owed, Row) {
+                     if (owed.action != Action::update)
+                       ++(owed.action == Action::insert ? found[i].back().gained : found[i].back().lost);
+                   }});
+  std::vector<Movement> movements;
+  for (const auto& some : found)
+    std::ranges::copy_if(some, std::back_inserter(movements),
+                         [](const Movement& each) { return each.gained + each.lost > 0; });
+  return movements;
+}
+
 // Capture comes first and goes last, so no publication is ever without it.
 void store_publication(Site& site, const Publication& publication) {
-  const auto published_tables = [&] {
-    std::vector<WantedTable> wanted;
-    for (const Publication& each : Publications::all(site.store().read())) add_tables(each, wanted);
-    return wanted;
-  };
-  auto old_and_new = published_tables();
-  add_tables(publication, old_and_new);
-  site.database().capture(old_and_new);
-
+  capture_for(site, {publication});
   auto store = site.store().write();
   const bool replaces = Publications::get(store, lower_case(publication.name)).has_value();
   Publications::put(store, publication, lower_case(publication.name));
   store.commit();
-  if (replaces) site.database().capture(published_tables());
   tend_keys(site.workplace());
+  if (!subscribers_of(site.store().read(), publication.name).empty()) scan(site.workplace());
+  if (replaces) match_capture(site);
 }
+
+void match_capture(Site& site) { capture_for(site, {}); }
 
 }  // namespace packmule

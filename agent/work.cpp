@@ -1,5 +1,6 @@
 #include "agent/work.hpp"
 
+#include "agent/publishing.hpp"
 #include "delivery/lingering.hpp"
 #include "delivery/outbox.hpp"
 #include "delivery/site_trouble.hpp"
@@ -7,6 +8,7 @@
 #include "links/keys.hpp"
 #include "links/scanning.hpp"
 #include "model/text.hpp"
+#include "publications/edition.hpp"
 #include "publications/publication.hpp"
 
 namespace packmule {
@@ -99,6 +101,7 @@ void Work::do_chores(const std::vector<Link>& links) {
   auto store = site_.store().write();
   for (const Link& link : links) {
     free_batches(store, link, site_.now());
+    forget_grants(store, link.id, stream_of(store, link.id).freed);
     if (const auto breakage = stream_of(store, link.id).breakage; !breakage.empty()) {
       site_.report().failure({Remedy::person, fmt::format("{} is held: {}", link.peer.text(), breakage),
                               "Nothing is sent or applied on this link, and nothing is thrown away. See "
@@ -106,7 +109,9 @@ void Work::do_chores(const std::vector<Link>& links) {
     }
   }
   forget_lingerers(store, site_.now());
+  const bool has_forgotten = forget_editions(store);
   store.commit();
+  if (has_forgotten) match_capture(site_);
   const auto troubles = table_troubles(site_);
   for (const Error& trouble : troubles) site_.report().failure(trouble);
   note_site_trouble(site_.store(), {.shortfall = troubles.empty() ? "" : troubles.front().what()});

@@ -3,58 +3,61 @@
 namespace packmule {
 namespace {
 
-constexpr Audience subscriber = 0;
-constexpr Audience by_value_alone = 1;  // The same child, were there no WHERE.
+Leniency trusting(Tenure& tenure, bool ignores_where) {
+  return {ignores_where, [&tenure](const Table& table, Row row) { return tenure.was_owned(table, row); }};
+}
 
 }  // namespace
 
-Authority::Authority(Catalog& catalog, const Share& share, Past& past)
-    : share_(share), past_(past), membership_(catalog, *share.table) {
-  auto by_value = share.claims;
-  for (Claim& claim : by_value) claim.criteria.where.clear();
-  membership_.add(subscriber, share.claims);
-  membership_.add(by_value_alone, by_value);
+Authority::Authority(Catalog& catalog, const Share& share, Tenure& tenure)
+    : share_(share),
+      tenure_(tenure),
+      strict_(catalog, *share.table),
+      lenient_(catalog, *share.table, trusting(tenure, false)),
+      by_value_alone_(catalog, *share.table, trusting(tenure, true)) {
+  for (Membership* membership : {&strict_, &lenient_, &by_value_alone_}) membership->add(0, share.claims);
 }
 
 void Authority::examine(const Rows& current, const Rows& proposed) {
   current_ = &current;
   proposed_ = &proposed;
-  membership_.test(current, before_);
-  membership_.test(proposed, after_);
+  strict_.forget();
+  strict_.test(current, before_);
+  after_ = keeps(proposed, false);
+  const bool are_all_kept = std::ranges::find(after_, false) == after_.end();
+  after_by_value_ = are_all_kept ? after_ : keeps(proposed, true);
 }
 
-Ownership Authority::ownership(size_t index, BatchNumber base) {
+std::vector<bool> Authority::keeps(const Rows& rows, bool by_value_alone) {
+  Membership& membership = by_value_alone ? by_value_alone_ : lenient_;
+  Members members;
+  membership.forget();
+  membership.test(rows, members);
+  std::vector<bool> kept(rows.size());
+  for (size_t i = 0; i < rows.size(); ++i) kept[i] = members.has(i, 0);
+  return kept;
+}
+
+Ownership Authority::ownership(size_t index) {
   const Row current = (*current_)[index];
   return {.exists = exists(current),
-          .owned = before_.has(index, subscriber) || (exists(current) && was_owned(current, base)),
-          .owned_after = after_.has(index, subscriber),
-          .changes_hands = !after_.has(index, by_value_alone) && changes_value(current, (*proposed_)[index])};
+          .owned = owns(index) || (exists(current) && tenure_.was_owned(*share_.table, current)),
+          .owned_after = after_[index],
+          .changes_hands = !after_by_value_[index] && changes_value(current, (*proposed_)[index])};
 }
-
-bool Authority::owns(size_t index) const { return before_.has(index, subscriber); }
 
 bool Authority::owns(Row row) {
   Rows one(row.size());
   Members members;
   one.add(row);
-  membership_.test(one, members);
-  return members.has(0, subscriber);
-}
-
-/// Whether the row has left the child since the child wrote, by a batch or by a change not yet scanned.
-bool Authority::was_owned(Row row, BatchNumber base) {
-  bool owned = false;
-  past_.each_sent(*share_.table, row, base,
-                  [&](Change sent) { owned = owned || sent.action == Action::removal; });
-  if (!owned)
-    past_.if_unscanned(*share_.table, row, [&](Change unscanned) { owned = owns(unscanned.before); });
-  return owned;
+  strict_.forget();
+  strict_.test(one, members);
+  return members.has(0, 0) || (share_.is_related() && tenure_.was_owned(*share_.table, row));
 }
 
 bool Authority::changes_value(Row current, Row proposed) const {
   return exists(current) && exists(proposed) && std::ranges::any_of(share_.claims, [&](const Claim& claim) {
-           const auto column = share_.table->find(claim.criteria.subscribe_by);
-           return !claim.criteria.subscribe_by.empty() && current[*column] != proposed[*column];
+           return claim.selection->is_split && differ_in(current, proposed, claim.selection->hands);
          });
 }
 

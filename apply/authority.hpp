@@ -1,6 +1,6 @@
 #pragma once
 
-#include "apply/past.hpp"
+#include "apply/tenure.hpp"
 #include "publications/membership.hpp"
 
 namespace packmule {
@@ -24,27 +24,34 @@ constexpr bool is_permitted(const Terms& terms, Action action, const Ownership& 
 /// Works out whose rows are, for one child and one table.
 class Authority {
  public:
-  Authority(Catalog& catalog, const Share& share, Past& past);
+  Authority(Catalog& catalog, const Share& share, Tenure& tenure);
 
   /// Looks at rows as they are, and as a child's changes would leave them.
   void examine(const Rows& current, const Rows& proposed);
-  /// For one of the rows last examined.
-  Ownership ownership(size_t index, BatchNumber base);
+  /// For one of the rows last examined. What becomes of it may depend on rows that have yet to be written.
+  Ownership ownership(size_t index);
   /// For one of the rows last examined, as it is.
-  bool owns(size_t index) const;
+  bool owns(size_t index) const { return before_.has(index, 0); }
+  /// Now, or when the child wrote.
   bool owns(Row row);
 
+  /// Says of each row whether it is the child's, or follows one that was. With `by_value_alone`, no WHERE
+  /// counts.
+  std::vector<bool> keeps(const Rows& rows, bool by_value_alone);
+
  private:
-  bool was_owned(Row row, BatchNumber base);
   bool changes_value(Row current, Row proposed) const;
 
   const Share& share_;
-  Past& past_;
-  Membership membership_;
+  Tenure& tenure_;
+  Membership strict_;
+  Membership lenient_;
+  Membership by_value_alone_;
   const Rows* current_ = nullptr;
   const Rows* proposed_ = nullptr;
   Members before_;
-  Members after_;
+  std::vector<bool> after_;
+  std::vector<bool> after_by_value_;
 };
 
 }  // namespace packmule

@@ -1,10 +1,13 @@
 #include "apply/from_child.hpp"
 
+#include <utility>
+
 #include "apply/authority.hpp"
 #include "apply/key_blocks.hpp"
 #include "apply/merge.hpp"
 #include "apply/misfits.hpp"
 #include "apply/offer.hpp"
+#include "apply/reach.hpp"
 #include "apply/references.hpp"
 #include "apply/rekeyed.hpp"
 #include "model/text.hpp"
@@ -14,14 +17,20 @@ namespace {
 
 class FromChild final : public Applier {
  public:
-  FromChild(const Bench& bench, Catalog& catalog, const Shares& shares)
-      : bench_(bench), catalog_(catalog), shares_(shares) {}
+  FromChild(const Bench& bench, const StoreReader& store, Catalog& catalog, const Shares& shares)
+      : bench_(bench),
+        catalog_(catalog),
+        shares_(shares),
+        tenure_(store, catalog, shares, bench.past),
+        reach_(bench, catalog, shares, tenure_,
+               [this](const Share& share) -> Authority& { return authority_of(share); }) {}
 
   void apply(const Table& table, Changes& changes, const Provenance& from) override {
     const auto only_down = [](Action action) { return action == Action::removal || settles(action); };
     if (changes.before.size() != changes.size() || std::ranges::any_of(changes.actions, only_down))
       malformed("change from a child");
     const Share& share = shares_.at(table.id);
+    tenure_.set_base(from.base);
     std::vector<Fitting> fittings;
     if (!from.kinds.empty()) fittings = misfits_.sort_out(table, changes, from.base);
     if (from.gap) return take_offer(share, changes, fittings, from);
@@ -43,8 +52,10 @@ class FromChild final : public Applier {
       return share != shares_.end() && share->second.terms.direction != Direction::down &&
              authority_of(share->second).owns(row);
     });
+    bool is_judged = false;
     do {
       while (const auto stuck = bench_.transaction.place_waiting_rows()) resolve(*stuck, references);
+      if (bench_.found.size() == 0 && !std::exchange(is_judged, true)) reach_.judge();
       if (bench_.found.size() > 0) return;
       for (const auto& [row, offence] : namesakes_.all()) bench_.found.add(row, offence);
     } while (references.mend() && bench_.found.size() == 0);
@@ -63,6 +74,7 @@ class FromChild final : public Applier {
         const bool is_respelled = !fittings.empty() && fittings[first + i].fit != Fit::exact;
         decide(share, changes[first + i], i, current[i], from.base, is_respelled);
       }
+      reach_.look_ahead(share);
       bench_.transaction.write(table, writes_, {bench_.link});
     });
   }
@@ -101,7 +113,8 @@ class FromChild final : public Applier {
     if (change.action == Action::erase && !share.terms.deletes) return;
     if (is_namesake(share, change, current)) return note_namesake(table, current);
     if (is_too_high(share, change, current)) note_too_high(table, change.after);
-    if (const auto veto = veto_of(share, change, index, current, base); !veto.empty()) {
+    bool is_on_trust = false;
+    if (const auto veto = veto_of(share, change, index, current, is_on_trust); !veto.empty()) {
       bench_.log(table, change.after, current, base, true);
       return bench_.log_lost_change(table, veto, change, current);
     }
@@ -111,6 +124,7 @@ class FromChild final : public Applier {
     bench_.log(table, change.after, current, base,
                !conflict.empty() || meets_row || is_respelled || change.action == Action::ask);
     if (!conflict.empty()) log_losers(table, conflict, change, current, proposed_[index]);
+    reach_.note(share, current, proposed_[index], is_on_trust);
     add_write(table, current, proposed_[index], writes_);
   }
 
@@ -150,14 +164,19 @@ class FromChild final : public Applier {
   }
 
   /// The kind of conflict, if none of the change may be applied.
-  std::string_view veto_of(const Share& share, Change change, size_t index, Row current, BatchNumber base) {
+  std::string_view veto_of(const Share& share, Change change, size_t index, Row current, bool& is_on_trust) {
     const Table& table = *share.table;
     if (change.action == Action::ask) return {};
     if (const Offence* offence = bench_.left_out.find(table, change.after)) {
       return offence->is_trespass ? conflict_kind::refused : conflict_kind::skipped;
     }
     const bool meets_row = change.action == Action::insert && exists(current);
-    if (is_permitted(share.terms, change.action, authority_of(share).ownership(index, base))) return {};
+    const Ownership row = authority_of(share).ownership(index);
+    if (is_permitted(share.terms, change.action, row)) return {};
+    // What it follows may come later in the batch.
+    is_on_trust =
+        share.is_related() && is_permitted(share.terms, change.action, {row.exists, row.owned, true, false});
+    if (is_on_trust) return {};
     return meets_row && share.terms.direction != Direction::down ? conflict_kind::insert_insert
                                                                  : conflict_kind::refused;
   }
@@ -209,14 +228,16 @@ class FromChild final : public Applier {
   }
 
   Authority& authority_of(const Share& share) {
-    return authorities_.try_emplace(share.table->id, catalog_, share, bench_.past).first->second;
+    return authorities_.try_emplace(share.table->id, catalog_, share, tenure_).first->second;
   }
 
   const Bench& bench_;
   Misfits misfits_{bench_, Side::parent};
   Catalog& catalog_;
   const Shares& shares_;
+  Tenure tenure_;
   std::map<TableId, Authority> authorities_;
+  Reach reach_;
   Offenders namesakes_;
   Rekeyed rekeyed_{bench_.spill_folder};
   Rows proposed_;
@@ -226,8 +247,9 @@ class FromChild final : public Applier {
 
 }  // namespace
 
-std::unique_ptr<Applier> make_parents_applier(const Bench& bench, Catalog& catalog, const Shares& shares) {
-  return std::make_unique<FromChild>(bench, catalog, shares);
+std::unique_ptr<Applier> make_parents_applier(const Bench& bench, const StoreReader& store, Catalog& catalog,
+                                              const Shares& shares) {
+  return std::make_unique<FromChild>(bench, store, catalog, shares);
 }
 
 }  // namespace packmule

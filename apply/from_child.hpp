@@ -8,6 +8,7 @@
 
 namespace packmule {
 
-std::unique_ptr<Applier> make_parents_applier(const Bench& bench, Catalog& catalog, const Shares& shares);
+std::unique_ptr<Applier> make_parents_applier(const Bench& bench, const StoreReader& store, Catalog& catalog,
+                                              const Shares& shares);
 
 }  // namespace packmule

@@ -4,13 +4,6 @@
 
 namespace packmule {
 
-std::string packed_key(const Table& table, Row row) {
-  std::string key;
-  ByteWriter out(key);
-  pack_key(table.id, table.key(row), out);
-  return key;
-}
-
 void Offenders::add(const Table& table, Row row, Offence offence) {
   add(packed_key(table, row), std::move(offence));
 }

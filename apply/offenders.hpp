@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 
+#include "model/packing.hpp"
 #include "model/table.hpp"
 
 namespace packmule {
@@ -32,7 +33,5 @@ class Offenders {
  private:
   std::map<std::string, Offence> rows_;
 };
-
-std::string packed_key(const Table& table, Row row);
 
 }  // namespace packmule

@@ -1,6 +1,5 @@
 #include "apply/whole_table.hpp"
 
-#include "apply/offenders.hpp"
 #include "model/packing.hpp"
 
 namespace packmule {
@@ -13,9 +12,7 @@ void WholeTable::each_unlisted(Transaction& transaction, const std::function<voi
   transaction.read_table(table_, [&](const Rows& rows) {
     for (size_t i = 0; i < rows.size(); ++i) {
       const auto key = packed_key(table_, rows[i]);
-      bool is_listed = false;
-      if (!listed_.empty()) listed_.find(key, [&](Bytes, Bytes) { is_listed = true; });
-      if (!is_listed) unlisted_.add(key, packed(table_.key(rows[i])));
+      if (!listed_.has(key)) unlisted_.add(key, packed(table_.key(rows[i])));
     }
   });
   Changes absences;

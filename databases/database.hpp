@@ -80,12 +80,14 @@ inline LogEntry entry_before(const Table& table, Row key, Row current, Arrival a
 struct Criteria {
   std::string where;
   std::string subscribe_by;
+  std::vector<std::string> reads;  ///< The tables that subqueries in `where` read.
 
   auto operator<=>(const Criteria&) const = default;
-  static auto fields(auto& self) { return std::tie(self.where, self.subscribe_by); }
+  static auto fields(auto& self) { return std::tie(self.where, self.subscribe_by, self.reads); }
 };
 
-/// Criteria, ready to be tried on rows that need not be in the table.
+/// Criteria, ready to be tried on rows that need not be in the table. Subqueries read the snapshot or the
+/// transaction that is open.
 class Filter {
  public:
   virtual ~Filter() = default;
@@ -94,6 +96,48 @@ class Filter {
   virtual void label(const Rows& rows, Rows& labels) = 0;
   /// The label of the rows that a subscription to this value covers.
   virtual std::string label_of(std::string_view value) = 0;
+};
+
+/// How the rows of a table follow those of another, or of their own.
+struct Follows {
+  std::string table;
+  std::string on;  ///< In the database's own SQL. If it is empty, the columns are equated.
+  std::vector<std::string> columns;
+  std::vector<std::string> their_columns;
+
+  bool operator==(const Follows&) const = default;
+  static auto fields(auto& self) { return std::tie(self.table, self.on, self.columns, self.their_columns); }
+};
+
+/// What `on` calls the table that is followed: by its name, unless that is the follower's too.
+std::string followed_alias(const std::string& follower, const std::string& followed);
+
+enum class Toward { followed, followers };
+
+struct Joining {
+  const Table& follower;
+  const Table& followed;
+  Follows follows;
+  Toward toward{};
+  std::vector<ColumnIndex> columns;  ///< To read of the rows that are found.
+
+  std::string alias_of(Toward side) const;
+  std::string found_alias() const { return alias_of(toward); }
+  std::string given_alias() const {
+    return alias_of(toward == Toward::followed ? Toward::followers : Toward::followed);
+  }
+};
+
+/// Finds what rows match, in the snapshot or the transaction that is open. The rows need not be in their
+/// table.
+class Join {
+ public:
+  /// Some matches, each with the index of the row that it matches. It may use the database, but not this
+  /// join.
+  using Visit = std::function<void(std::span<const size_t> sources, const Rows& found)>;
+
+  virtual ~Join() = default;
+  virtual void each(const Rows& rows, const Visit& visit) = 0;
 };
 
 /// The small things that can be read at any time.
@@ -131,6 +175,8 @@ class Snapshot : public View {
   virtual bool passed_over_entries() = 0;
   /// The tables that have changed in ways that the log does not tell. Known once that has been read.
   virtual std::map<TableId, Gap> gaps() = 0;
+  /// Keeps a table as the snapshot shows it, for joins and subqueries.
+  virtual void hold(TableId table) = 0;
   /// Ends the snapshot, and durably names the end of its log, so that a later scan can start there.
   virtual void commit(Token token) = 0;
 };
@@ -155,13 +201,22 @@ struct BrokenReference {
   Rows images;                      ///< Of one referring row: as it is, and as the action would leave it.
 };
 
+/// A table that has been provided before.
+struct Provided {
+  TableId table;
+  std::vector<std::string> dropped;  ///< Columns that the parent no longer sends.
+  bool was_withdrawn = false;
+};
+
 /// Holds off other writers of the rows that it touches, and rolls back unless committed. It enforces no
 /// foreign key by itself.
 class Transaction : public View {
  public:
   /// Creates the table if it is missing, and captures it. Rows that it held already count as new local
   /// inserts.
-  virtual Table provide(const TableDefinition& definition) = 0;
+  /// One that packmule created gains and loses columns with the definition. Nothing may have been written
+  /// yet.
+  virtual Table provide(const TableDefinition& definition, const std::optional<Provided>& earlier) = 0;
   /// Gives absent values their defaults and computes generated ones, as writing the rows would.
   virtual void complete(const Table& table, Rows& rows) = 0;
   /// Sets `stored` to each value as its column would keep it, or absent if the column would refuse it.
@@ -199,9 +254,17 @@ struct Description {
   std::string key_obstacle;                 ///< Why it can have no key blocks, if it cannot.
 };
 
+/// What the names of our own indexes start with.
+constexpr std::string_view own_index_prefix = "packmule_follows_";
+
+/// One of the things that are wanted of a table.
 struct WantedTable {
   std::string name;
   bool key_blocks = false;  ///< If it generates keys.
+  bool is_only_watched = false;
+  std::vector<std::string> index;
+
+  std::string index_name() const;
 };
 
 /// Whose database this is.
@@ -232,8 +295,12 @@ class Database : public Ledger {
   virtual Blueprint blueprint(const Table& table, const std::vector<ColumnIndex>& columns,
                               const std::vector<ForeignKey>& foreign_keys) = 0;
   virtual std::unique_ptr<Filter> filter(const Table& table, const Criteria& criteria) = 0;
-  /// How many rows pass a WHERE now. Throws if it is wrong, fails on one, or cannot be kept true by changes
-  /// alone.
+  virtual std::unique_ptr<Join> join(const Joining& joining) = 0;
+  /// These two throw for SQL that is wrong, or that changes alone cannot keep true. The first returns the
+  /// tables that subqueries read.
+  virtual std::vector<std::string> check_where(const Table& table, const std::string& where) = 0;
+  virtual void check_join(const Joining& joining) = 0;
+  /// How many rows pass a WHERE now. Throws if it fails on one.
   virtual uint64_t count(const Table& table, const std::string& where) = 0;
 
   /// Captures these tables from now on, beside those that a parent provided, and no others. All or nothing.

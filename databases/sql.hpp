@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "model/table.hpp"
+#include "databases/database.hpp"
 
 namespace packmule {
 
@@ -17,6 +17,10 @@ std::string list(size_t count, std::string_view separator, const auto& make) {
   for (size_t i = 0; i < count; ++i) (joined += i == 0 ? "" : separator) += make(i);
   return joined;
 }
+
+/// In parentheses that a comment at its end cannot swallow.
+std::string enclose(const std::string& expression);
+std::string join_condition(const Joining& joining);
 
 std::string quote_all(const std::vector<std::string>& names);
 /// The constraint, checked at the commit. `target` is the name of its table, as SQL.

@@ -15,6 +15,8 @@ constexpr std::string_view unsteady_where =
     "it depends on the clock, the time zone or chance, so rows would come and go with no change to send; "
     "filter on a column that the application updates";
 
+constexpr std::string_view subquery_in_join = "it has a subquery; put that in the table's `where`";
+
 void check_where_size(const std::string& where);
 
 void require_known_format(const std::string& database, uint64_t format);

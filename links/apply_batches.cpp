@@ -8,6 +8,7 @@
 #include "links/body_reader.hpp"
 #include "links/records.hpp"
 #include "links/sent.hpp"
+#include "model/text.hpp"
 
 namespace packmule {
 namespace {
@@ -31,11 +32,12 @@ class Application {
             *transaction_,       past_, link.id, link.peer, place.clock.now(), left_out, attempt_.offenders,
             place.store.folder()} {
     if (link.leads_to_child()) {
-      const Shares& shares = catalog_.shares(Subscriptions::get(store_, link.id).value());
-      mappings_ = mappings_of(shares);
-      applier_ = make_parents_applier(bench_, catalog_, shares);
+      shares_ = catalog_.widest_shares(granted_since(store_, link.id, earliest_base));
+      mappings_ = mappings_of(shares_);
+      applier_ = make_parents_applier(bench_, store_, catalog_, shares_);
     } else {
-      mappings_ = provided_tables(*transaction_);
+      bindings_ = provided_tables(*transaction_);
+      mappings_ = mappings_of(bindings_, catalog_, {});
       applier_ = make_childs_applier(bench_, Subscriptions::first(store_).has_value());
     }
   }
@@ -43,12 +45,16 @@ class Application {
   Attempt run(std::span<const BatchHeader> batches, Ending ending) {
     ensure(applied_batch(*transaction_, link_.id).token == batches.front().previous,
            "batches are applied in order, once");
+    if (granted_since(store_, link_.id, batches.front().base) !=
+        granted_since(store_, link_.id, batches.back().base))
+      throw Error(Remedy::hold_link,
+                  "batches that were written under different subscriptions cannot be joined");
     for (const BatchHeader& batch : batches) write(batch);
     applier_->finish();
     if (attempt_.offenders.size() > 0 || ending == Ending::roll_back) return std::move(attempt_);
     for (const auto& [id, floor] : key_floors_)
       keep_keys_in_blocks(*transaction_, table(id), place_.numbers, floor, bench_.now);
-    if (!provided_.empty()) record_provided(*transaction_, mappings_);
+    if (batches.front().redefines && !link_.leads_to_child()) record_provided(*transaction_, bindings_);
     record_applied(*transaction_, link_.id, batches.back().id);
     transaction_->commit();  // A crash after this line costs only a repeat.
     return std::move(attempt_);
@@ -60,6 +66,10 @@ class Application {
     Provenance from{batch.base};
     for (BodyReader body(store_, tape_of(link_.id, batch.id.number), batch.size, decoder_); body.next();) {
       const ChunkKind kind = body.header().kind;
+      if (kind == ChunkKind::notice) continue;
+      if ((kind == ChunkKind::definition || kind > ChunkKind::notice) &&
+          (link_.leads_to_child() || !batch.redefines))
+        malformed("batch: it may define no table");
       if (kind == ChunkKind::definition) {
         provide(body.read_definition());
         continue;
@@ -69,7 +79,9 @@ class Application {
       const Table& ours = table(mapping->second.table);
       if (whole ? kind == ChunkKind::whole_begins || !whole->is_of(ours) : kind == ChunkKind::whole_ends)
         malformed("batch: a whole table does not end where it should");
-      if (kind == ChunkKind::whole_begins) {
+      if (kind > ChunkKind::notice) {
+        withdraw(mapping->first, batch, kind == ChunkKind::withdrawal);
+      } else if (kind == ChunkKind::whole_begins) {
         whole.emplace(ours, place_.store.folder());
         from = {batch.base, {}, body.read_gap()};
       } else if (kind == ChunkKind::whole_ends) {
@@ -79,8 +91,7 @@ class Application {
         from.gap.reset();
       } else {
         body.read(chunk_);
-        widen(chunk_, mapping->second, ours);
-        from.kinds = childs_kinds(chunk_, mapping->second, ours);
+        from.kinds = widen(chunk_, mapping->second, ours);
         apply(ours, chunk_.changes, from);
         if (whole) whole->list(chunk_.changes);
       }
@@ -94,18 +105,41 @@ class Application {
     if (ours.key_blocks) key_floors_.try_emplace(ours.id);
   }
 
+  void withdraw(TableId theirs, const BatchHeader& batch, bool takes_rows) {
+    Binding& binding = bindings_.at(theirs);
+    binding.withdrawn = batch.id.number;
+    if (!takes_rows) return;
+    const Table& ours = table(binding.table);
+    WholeTable(ours, place_.store.folder()).each_unlisted(*transaction_, [&](Changes& absences) {
+      apply(ours, absences, {batch.base});
+    });
+  }
+
+  /// A table that left the link and came back has another id at the parent.
+  std::optional<Provided> take_binding(const Table& theirs) {
+    const auto found = std::ranges::find_if(
+        bindings_, [&](const auto& each) { return same_name(each.second.theirs.name, theirs.name); });
+    if (found == bindings_.end()) return std::nullopt;
+    const Binding earlier = bindings_.extract(found).mapped();
+    mappings_.erase(earlier.theirs.id);
+    Provided provided{.table = earlier.table, .was_withdrawn = static_cast<bool>(earlier.withdrawn)};
+    for (const Column& column : earlier.theirs.columns) {
+      if (!theirs.find(column.name)) provided.dropped.push_back(column.name);
+    }
+    return provided;
+  }
+
   void provide(const TableDefinition& definition) {
-    if (link_.leads_to_child()) malformed("batch: a child defines no table");
-    const Table ours = transaction_->provide(definition);
-    mappings_[definition.table.id] = mapping_of(definition, ours);
+    const Table& theirs = definition.table;
+    const Table ours = transaction_->provide(definition, take_binding(theirs));
+    mappings_[theirs.id] = mapping_of(bindings_[theirs.id] = bind_table(theirs, ours), ours);
     provided_[ours.id] = ours;
     if (ours.key_blocks)
       key_floors_[ours.id] = static_cast<int64_t>(std::min<uint64_t>(definition.key_floor, last_managed_key));
   }
 
   const Table& table(TableId id) const {
-    const Table* known = catalog_.find(id);
-    return known != nullptr ? *known : provided_.at(id);
+    return provided_.contains(id) ? provided_.at(id) : *catalog_.find(id);
   }
 
   const Workplace& place_;
@@ -116,6 +150,8 @@ class Application {
   Past past_;
   Attempt attempt_;
   Bench bench_;
+  Shares shares_;
+  Bindings bindings_;
   Mappings mappings_;
   std::map<TableId, Table> provided_;
   std::unique_ptr<Applier> applier_;

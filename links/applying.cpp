@@ -45,6 +45,7 @@ class Applying {
 
   /// Applies at least the first, or throws for it.
   void apply_some(Batches waiting) {
+    waiting = Batches(waiting.begin(), std::ranges::find(waiting.subspan(1), true, &BatchHeader::redefines));
     if (waiting[0].alone && try_joined(waiting.first(1))) return;
     for (const size_t count :
          batches_cut_ < most_cuts_between_joins ? joins_to_try(waiting) : std::vector<size_t>()) {

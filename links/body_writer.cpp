@@ -28,9 +28,9 @@ void BodyWriter::add(const Owed& owed, Row key) {
   add_change(owed, key, columns_, with_old_value_, chunk_.changes);
 }
 
-void BodyWriter::mark(ChunkKind kind, Gap gap) {
+void BodyWriter::mark(ChunkKind kind, TableId table, Gap gap) {
   flush();
-  press_->staging.append(body_, press_->encoder.encode(kind, chunk_.table, gap));
+  press_->staging.append(body_, press_->encoder.encode(kind, table, gap));
 }
 
 void BodyWriter::cut() {

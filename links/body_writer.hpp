@@ -2,6 +2,7 @@
 
 #include "delivery/outbox.hpp"
 #include "links/mapping.hpp"
+#include "publications/members.hpp"
 #include "publications/routing.hpp"
 
 namespace packmule {
@@ -26,9 +27,11 @@ class BodyWriter {
   /// Keys come in order. Changes to one row come together, in order.
   void add(const Owed& owed, Row key);
   void flush();
+  /// Adds a chunk of a kind that holds no rows.
+  void mark(ChunkKind kind, TableId table = {}, Gap gap = {});
   /// Between these two come inserts of all the rows of the table that was started.
-  void begin_whole(Gap gap) { mark(ChunkKind::whole_begins, gap); }
-  void end_whole(Gap gap) { mark(ChunkKind::whole_ends, gap); }
+  void begin_whole(Gap gap) { mark(ChunkKind::whole_begins, chunk_.table, gap); }
+  void end_whole(Gap gap) { mark(ChunkKind::whole_ends, chunk_.table, gap); }
   /// Ends the body, if anything was written to it.
   void cut();
 
@@ -37,8 +40,6 @@ class BodyWriter {
   const std::vector<StagedBody>& bodies() const { return bodies_; }
 
  private:
-  void mark(ChunkKind kind, Gap gap);
-
   Press* press_;
   Way way_;
   std::vector<ColumnIndex> columns_;

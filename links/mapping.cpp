@@ -1,20 +1,56 @@
 #include "links/mapping.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+
 namespace packmule {
 namespace {
 
-void widen(Rows& rows, const Mapping& mapping, size_t width) {
+using Places = std::vector<std::optional<ColumnIndex>>;
+
+void widen(Rows& rows, const Places& places, size_t width) {
   Rows wide;
   wide.reset(width, rows.size());
   for (size_t row = 0; row < rows.size(); ++row) {
-    for (size_t i = 0; i < rows.width(); ++i) wide.edit(row)[mapping.columns[i]] = rows[row][i];
+    for (size_t i = 0; i < rows.width(); ++i) {
+      if (places[i]) wide.edit(row)[*places[i]] = rows[row][i];
+    }
   }
   rows = std::move(wide);  // The bytes belong to the decoder.
 }
 
 }  // namespace
 
-Mapping mapping_of(const Share& share) { return {share.table->id, share.table->id, share.sent, share.sent}; }
+Binding bind_table(const Table& theirs, const Table& ours) {
+  Binding binding{theirs, ours.id};
+  for (size_t i = 0; i < theirs.stored_width(); ++i)
+    binding.own_ids.push_back(ours.columns[ours.find(theirs.columns[i].name).value()].id);
+  return binding;
+}
+
+Mapping mapping_of(const Share& share) {
+  Mapping mapping{share.table->id, share.table->id, {}, share.sent};
+  for (const ColumnIndex column : share.sent) mapping.column_ids.push_back(share.table->columns[column].id);
+  return mapping;
+}
+
+Mapping mapping_of(const Binding& binding, const Table& ours) {
+  Mapping mapping{binding.theirs.id, ours.id};
+  bool are_alike = ours.dialect == binding.theirs.dialect;
+  for (size_t i = 0; i < binding.own_ids.size(); ++i) {
+    const auto place = ours.find(binding.own_ids[i]);
+    if (!place) continue;
+    const Column& theirs = binding.theirs.columns[i];
+    mapping.column_ids.push_back(theirs.id);
+    mapping.columns.push_back(*place);
+    mapping.kinds.push_back(ours.columns[*place].kind);
+    // One SQLite table is provided for another only if it keeps every value as it is.
+    are_alike = are_alike && (ours.dialect == Dialect::sqlite || ours.columns[*place].type == theirs.type);
+  }
+  if (are_alike) mapping.kinds.clear();
+  return mapping;
+}
 
 Mappings mappings_of(const Shares& shares) {
   Mappings mappings;
@@ -22,34 +58,42 @@ Mappings mappings_of(const Shares& shares) {
   return mappings;
 }
 
-Mapping mapping_of(const TableDefinition& theirs, const Table& ours) {
-  Mapping mapping{theirs.table.id, ours.id, theirs.column_ids};
-  bool are_alike = ours.dialect == theirs.table.dialect;
-  for (size_t i = 0; i < theirs.column_ids.size(); ++i) {
-    const Column& their_column = theirs.table.columns[i];
-    const Column& column = ours.columns[mapping.columns.emplace_back(ours.find(their_column.name).value())];
-    mapping.kinds.push_back(column.kind);
-    // One SQLite table is provided for another only if it keeps every value as it is.
-    are_alike = are_alike && (ours.dialect == Dialect::sqlite || column.type == their_column.type);
+Mappings mappings_of(const Bindings& bindings, const Catalog& catalog, BatchNumber as_of) {
+  Mappings mappings;
+  for (const auto& [id, binding] : bindings) {
+    if (!binding.withdrawn || as_of < binding.withdrawn)
+      mappings[id] = mapping_of(binding, *catalog.find(binding.table));
   }
-  if (are_alike) mapping.kinds.clear();
-  return mapping;
+  return mappings;
 }
 
-std::vector<Kind> childs_kinds(const ChangeChunk& chunk, const Mapping& mapping, const Table& table) {
-  const auto& given = mapping.kinds.empty() ? chunk.kinds : mapping.kinds;
-  std::vector<Kind> kinds(given.empty() ? 0 : table.width());
-  for (size_t i = 0; i < given.size(); ++i) kinds[mapping.columns[i]] = given[i];
+std::vector<Kind> widen(ChangeChunk& chunk, const Mapping& mapping, const Table& table) {
+  const auto key_ids = [&](const std::vector<ColumnId>& ids) {
+    return std::span(ids).first(table.key_width);
+  };
+  if (chunk.key_width != table.key_width ||
+      !std::ranges::equal(key_ids(chunk.column_ids), key_ids(mapping.column_ids)))
+    malformed(fmt::format("change to {}: its key is not that of the link", table.name));
+  Places places;
+  std::vector<Kind> kinds(mapping.kinds.empty() && chunk.kinds.empty() ? 0 : table.width());
+  bool is_as_ours = chunk.column_ids.size() == table.width();
+  for (size_t i = 0; i < chunk.column_ids.size(); ++i) {
+    const bool is_in_place = i < mapping.column_ids.size() && mapping.column_ids[i] == chunk.column_ids[i];
+    const auto at = is_in_place
+                        ? i
+                        : static_cast<size_t>(std::ranges::find(mapping.column_ids, chunk.column_ids[i]) -
+                                              mapping.column_ids.begin());
+    const bool is_shared = at < mapping.columns.size() && (at >= table.key_width || at == i);
+    places.push_back(is_shared ? std::optional(mapping.columns[at]) : std::nullopt);
+    if (is_shared && !kinds.empty())
+      kinds[mapping.columns[at]] = mapping.kinds.empty() ? chunk.kinds[i] : mapping.kinds[at];
+    is_as_ours = is_as_ours && places.back() == i;
+  }
+  if (!is_as_ours) {
+    widen(chunk.changes.after, places, table.width());
+    widen(chunk.changes.before, places, table.width());
+  }
   return kinds;
-}
-
-void widen(ChangeChunk& chunk, const Mapping& mapping, const Table& table) {
-  if (chunk.column_ids != mapping.column_ids || chunk.key_width != table.key_width) {
-    malformed(fmt::format("change to {}: its columns are not those of the link", table.name));
-  }
-  if (mapping.columns.size() == table.width() && std::ranges::is_sorted(mapping.columns)) return;
-  widen(chunk.changes.after, mapping, table.width());
-  widen(chunk.changes.before, mapping, table.width());
 }
 
 }  // namespace packmule

@@ -21,16 +21,16 @@ void record_applied(Transaction& transaction, LinkId link, BatchId batch) {
   transaction.put_record(applied_record(link), to_bytes(batch));
 }
 
-Mappings provided_tables(View& view) {
-  Mappings tables;
-  for (Mapping& mapping : read<std::vector<Mapping>>(view, provided_record))
-    tables[mapping.sent_as] = mapping;
+Bindings provided_tables(View& view) {
+  Bindings tables;
+  for (const Binding& binding : read<std::vector<Binding>>(view, provided_record))
+    tables[binding.theirs.id] = binding;
   return tables;
 }
 
-void record_provided(Transaction& transaction, const Mappings& tables) {
-  std::vector<Mapping> list;
-  for (const auto& [id, mapping] : tables) list.push_back(mapping);
+void record_provided(Transaction& transaction, const Bindings& tables) {
+  std::vector<Binding> list;
+  for (const auto& [id, binding] : tables) list.push_back(binding);
   transaction.put_record(provided_record, to_bytes(list));
 }
 

@@ -15,14 +15,15 @@ void Segments::add(const LogEntry& entry) {
   netting.add(entry, segment_);
 }
 
-ScannedLog::ScannedLog(const std::filesystem::path& spill_folder, Snapshot& snapshot,
+ScannedLog::ScannedLog(const std::filesystem::path& spill_folder, Snapshot& snapshot, const Catalog& catalog,
                        const std::vector<Link>& links)
     : whole(spill_folder) {
   for (const Link& link : links) {
     if (link.settings.group > 0) segments.try_emplace(link.settings.group, spill_folder, link.settings.group);
   }
+  TableId last_table;
   snapshot.read_log([&](const LogEntry& entry) {
-    is_empty = false;
+    if (std::exchange(last_table, entry.table->id) != entry.table->id) touched.insert(last_table);
     if (!links.empty()) whole.add(entry);
     if (entry.commit == 0 && !segments.empty()) segments.clear();
     for (auto& [group, cut] : segments) cut.add(entry);
@@ -35,7 +36,9 @@ ScannedLog::ScannedLog(const std::filesystem::path& spill_folder, Snapshot& snap
     from.tables.insert(entry.table->id);
   });
   gaps = snapshot.gaps();
-  is_empty = is_empty && gaps.empty() && !snapshot.passed_over_entries();
+  for (const auto& [table, gap] : gaps) touched.insert(table);
+  std::erase_if(gaps, [&](const auto& gap) { return catalog.find(gap.first) == nullptr; });
+  is_empty = touched.empty() && !snapshot.passed_over_entries();
   if (!gaps.empty()) segments.clear();
 }
 

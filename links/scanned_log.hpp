@@ -4,6 +4,7 @@
 
 #include "delivery/link.hpp"
 #include "messages/message.hpp"
+#include "publications/catalog.hpp"
 #include "publications/netting.hpp"
 
 namespace packmule {
@@ -34,7 +35,8 @@ class Segments {
 
 /// The log of one snapshot, read once for all links.
 struct ScannedLog {
-  ScannedLog(const std::filesystem::path& spill_folder, Snapshot& snapshot, const std::vector<Link>& links);
+  ScannedLog(const std::filesystem::path& spill_folder, Snapshot& snapshot, const Catalog& catalog,
+             const std::vector<Link>& links);
 
   /// Whether the link's changes are in `segments`.
   bool is_cut_for(const Link& link) const { return segments.contains(link.settings.group); }
@@ -44,7 +46,8 @@ struct ScannedLog {
   /// By a link's `group`. There are none if the log shows no commits, or has a gap, which has no place in it.
   std::map<uint32_t, Segments> segments;
   std::map<LinkId, Heard> heard;
-  std::map<TableId, Gap> gaps;
+  std::map<TableId, Gap> gaps;  ///< Of tables that have keys.
+  std::set<TableId> touched;
 };
 
 }  // namespace packmule

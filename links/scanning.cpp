@@ -5,63 +5,12 @@
 
 #include "delivery/inbox.hpp"
 #include "links/downward.hpp"
+#include "links/granting.hpp"
 #include "links/records.hpp"
 #include "links/upward.hpp"
 
 namespace packmule {
 namespace {
-
-struct Body {
-  StagedBody staged;
-  bool is_segment = false;
-};
-
-using Bodies = std::map<LinkId, std::vector<Body>>;
-
-/// The links as the snapshot shows them.
-struct Survey {
-  std::vector<Link> links;
-  std::map<LinkId, BatchId> applied;
-  bool has_loads = false;
-  bool has_applied = false;
-};
-
-Survey survey(const Workplace& place, Snapshot& snapshot) {
-  const auto store = place.store.read();
-  Survey found{Links::all(store)};
-  for (const Link& link : found.links) {
-    const Stream stream = stream_of(store, link.id);
-    const BatchId applied = found.applied[link.id] = applied_batch(snapshot, link.id);
-    found.has_loads = found.has_loads || (link.leads_to_child() && !stream.made.number);
-    found.has_applied = found.has_applied || applied != stream.applied;
-  }
-  return found;
-}
-
-/// For the log's segments of this `group`, or with 0 for the whole of it.
-void write_bodies(const Workplace& place, Snapshot& snapshot, const std::vector<Link>& links, ScannedLog& log,
-                  uint32_t group, Press& press, Bodies& bodies) {
-  Catalog catalog(place.store.read(), place.database);
-  Downward downward(place, catalog, press, links, log, group);
-  const auto parent = std::ranges::find(links, Way::up, &Link::way);
-  std::optional<Upward> upward;
-  if (parent != links.end() && group == (log.is_cut_for(*parent) ? parent->settings.group : 0))
-    upward.emplace(press, parent->id, provided_tables(snapshot), log.gaps);
-  if (upward || !downward.groups().empty()) {
-    (group > 0 ? log.segments.at(group).netting : log.whole).each(snapshot, [&](const NetRows& net) {
-      downward.route(net);
-      if (upward) upward->route(net);
-    });
-  }
-  downward.finish(snapshot);
-  const auto add = [&](LinkId link, const std::vector<StagedBody>& staged) {
-    for (const StagedBody& body : staged) bodies[link].push_back({body, group > 0});
-  };
-  if (upward) add(parent->id, upward->finish(catalog, snapshot));
-  for (const auto& audience : downward.groups()) {
-    for (const LinkId link : audience.links) add(link, audience.body.bodies());
-  }
-}
 
 void note_applied(StoreWriter& store, LinkId link, Stream& stream, BatchId applied) {
   if (applied == stream.applied) return;
@@ -72,57 +21,142 @@ void note_applied(StoreWriter& store, LinkId link, Stream& stream, BatchId appli
   forget_arrivals(store, link, applied.number);
 }
 
-void publish(StoreWriter& store, const Survey& found, const Bodies& bodies, Token token, Time now) {
-  for (const Link& link : found.links) {
-    change_stream(store, link.id, [&](Stream& stream) {
-      const BatchId applied = found.applied.at(link.id);
-      const auto owed = bodies.find(link.id);
-      for (const Body& body : owed == bodies.end() ? std::span<const Body>() : owed->second) {
-        // A parent's last batch answers all that its snapshot shows. A child may have written before its
-        // latest apply.
-        const BatchNumber base =
-            link.leads_to_child() && !body.is_segment ? applied.number : stream.applied.number;
-        add_batch(store, link.id, stream, body.staged,
-                  {.id = {.token = token}, .base = base, .alone = body.is_segment}, now);
-      }
-      note_applied(store, link.id, stream, applied);
-    });
+class Scan {
+ public:
+  explicit Scan(const Workplace& place)
+      : place_(place),
+        token_(last_scan(place.store)),
+        snapshot_(place.database.snapshot(token_)),
+        catalog_(place.store.read(), place.database) {
+    const auto store = place.store.read();
+    links_ = Links::all(store);
+    due_ = holdings_due(store, catalog_, links_);
+    must_look_ = !due_.empty() || are_subqueries_in_doubt(store);
+    for (const Link& link : links_) {
+      applied_[link.id] = applied_batch(*snapshot_, link.id);
+      has_applied_ = has_applied_ || applied_[link.id] != stream_of(store, link.id).applied;
+    }
   }
-  LastScan::put(store, token);
-  store.commit();
-}
 
-bool try_scan(const Workplace& place) {
-  Token token = last_scan(place.store);
-  auto snapshot = place.database.snapshot(token);
-  const Survey found = survey(place, *snapshot);
-  Bodies bodies;
-  std::optional<ScannedLog> log;
-  if (snapshot->may_have_changes() || found.has_loads)
-    log.emplace(place.store.folder(), *snapshot, found.links);
-  if (log && (!log->is_empty || found.has_loads)) {
-    Press press(place.store);
-    for (const auto& [group, segments] : log->segments)
-      write_bodies(place, *snapshot, found.links, *log, group, press, bodies);
-    write_bodies(place, *snapshot, found.links, *log, 0, press, bodies);
-    token = place.random.draw<Token>();
-    snapshot->commit(token);
-    auto store = place.store.write();
-    press.staging.finish(store);
-    publish(store, found, bodies, token, place.clock.now());
-  } else if (found.has_applied) {
-    auto store = place.store.write();
-    publish(store, found, bodies, token, place.clock.now());
+  bool run() {
+    std::optional<ScannedLog> log;
+    if (must_look_ || snapshot_->may_have_changes())
+      log.emplace(place_.store.folder(), *snapshot_, catalog_, links_);
+    if (must_look_ || (log && !log->is_empty)) {
+      Press press(place_.store);
+      IndexJournal journal(place_.store);
+      write_bodies(*log, press, journal);
+      token_ = place_.random.draw<Token>();
+      snapshot_->commit(token_);
+      auto store = place_.store.write();
+      press.staging.finish(store);
+      journal.publish(store);
+      publish(store);
+    } else if (has_applied_) {
+      auto store = place_.store.write();
+      publish(store);
+    }
+    snapshot_.reset();
+    place_.database.trim(token_);
+    return !bodies_.empty() || has_applied_;
   }
-  snapshot.reset();
-  place.database.trim(token);
-  return !bodies.empty() || found.has_applied;
-}
+
+ private:
+  enum class Role { segment, rest, grant };
+
+  struct Body {
+    StagedBody staged;
+    Role role;
+  };
+
+  void write_bodies(ScannedLog& log, Press& press, IndexJournal& journal) {
+    std::set<const Shares*> held;
+    std::set<const Shares*> owed;
+    for (const Link& link : links_) {
+      const Shares& shares = catalog_.shares(granted(place_.store.read(), link.id));
+      held.insert(&shares);
+      owed.insert(due_.contains(link.id) ? &catalog_.shares(due_.at(link.id)) : &shares);
+    }
+    Tracker tracker(catalog_, place_.store, journal, held);
+    tracker.plan(*snapshot_, log.touched, log.gaps, log.whole);
+    for (const auto& [group, segments] : log.segments) write_changes(log, group, press, tracker);
+    write_changes(log, 0, press, tracker);
+    keep(write_differences(place_, catalog_, press, *snapshot_, due_), Role::grant);
+    Tracker(catalog_, place_.store, journal, owed).index_what_is_new(*snapshot_, tracker, log.gaps);
+  }
+
+  /// For the log's segments of this `group`, or with 0 for the whole of it.
+  void write_changes(ScannedLog& log, uint32_t group, Press& press, Tracker& tracker) {
+    const Role role = group > 0 ? Role::segment : Role::rest;
+    Downward downward(place_, catalog_, press, links_, log, group, tracker);
+    const auto parent = std::ranges::find(links_, Way::up, &Link::way);
+    std::optional<Upward> upward;
+    if (parent != links_.end() && group == (log.is_cut_for(*parent) ? parent->settings.group : 0)) {
+      const BatchNumber base = stream_of(place_.store.read(), parent->id).applied.number;
+      upward.emplace(press, parent->id, mappings_of(provided_tables(*snapshot_), catalog_, base), log.gaps);
+    }
+    if (upward || !downward.is_idle()) {
+      (group > 0 ? log.segments.at(group).netting : log.whole).each(*snapshot_, [&](const NetRows& net) {
+        downward.route(net);
+        if (upward) upward->route(net);
+      });
+    }
+    keep(downward.finish(*snapshot_), role);
+    if (!upward) return;
+    for (const StagedBody& body : upward->finish(catalog_, *snapshot_))
+      bodies_[parent->id].push_back({body, role});
+  }
+
+  void keep(const Audiences& audiences, Role role) {
+    audiences.each_body([&](LinkId link, const StagedBody& body) { bodies_[link].push_back({body, role}); });
+  }
+
+  void publish(StoreWriter& store) {
+    for (const Link& link : links_) {
+      change_stream(store, link.id, [&](Stream& stream) {
+        if (bodies_.contains(link.id)) add_batches(store, link, stream);
+        note_applied(store, link.id, stream, applied_.at(link.id));
+      });
+    }
+    LastScan::put(store, token_);
+    store.commit();
+  }
+
+  void add_batches(StoreWriter& store, const Link& link, Stream& stream) {
+    for (const auto& [body, role] : bodies_.at(link.id)) {
+      // A parent's last batches answer all that its snapshot shows. A child may have written before its
+      // latest apply.
+      const BatchNumber base = link.leads_to_child() && role != Role::segment ? applied_.at(link.id).number
+                                                                              : stream.applied.number;
+      add_batch(store, link.id, stream, body,
+                {.id = {.token = token_},
+                 .base = base,
+                 .alone = role == Role::segment,
+                 .redefines = role == Role::grant},
+                place_.clock.now());
+      if (role == Role::grant) record_grant(store, catalog_, link.id, {stream.made.number, due_.at(link.id)});
+    }
+  }
+
+  const Workplace& place_;
+  Token token_;
+  std::unique_ptr<Snapshot> snapshot_;
+  Catalog catalog_;
+  std::vector<Link> links_;
+  std::map<LinkId, Holdings> due_;
+  std::map<LinkId, BatchId> applied_;  // As the snapshot shows it.
+  bool must_look_ = false;
+  bool has_applied_ = false;
+  std::map<LinkId, std::vector<Body>> bodies_;
+};
 
 }  // namespace
 
 bool scan(const Workplace& place) {
-  return retrying([&] { return try_scan(place); });
+  fold_journal(place.store);
+  const bool has_news = retrying([&] { return Scan(place).run(); });
+  fold_journal(place.store);
+  return has_news;
 }
 
 }  // namespace packmule

@@ -122,9 +122,10 @@ Gap ChunkDecoder::decode_gap(const ChunkHeader& header, std::string stored) {
 
 TableDefinition ChunkDecoder::decode_definition(const ChunkHeader& header, std::string stored) {
   auto definition = from_bytes<TableDefinition>(decompress(header, std::move(stored)));
-  const size_t sent = definition.column_ids.size();
+  const size_t sent = definition.table.stored_width();
   if (definition.table.key_width == 0 || definition.table.key_width > sent ||
-      sent > definition.table.width() || sent != definition.blueprint.outline.columns.size()) {
+      !std::ranges::is_sorted(definition.table.columns, {}, &Column::generated) ||
+      sent != definition.blueprint.outline.columns.size()) {
     malformed("definition of a table");
   }
   return definition;

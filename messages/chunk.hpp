@@ -18,7 +18,10 @@ enum class ChunkKind : uint8_t {
   changes,
   whole_begins,  ///< The changes from here on are inserts of all the table's rows.
   whole_ends,
-  last = whole_ends
+  notice,      ///< It says nothing, but makes a batch.
+  withdrawal,  ///< The table is no longer on the link, and its rows go.
+  release,     ///< The same, but its rows stay.
+  last = release
 };
 
 struct ChunkHeader {
@@ -38,7 +41,7 @@ struct ChunkHeader {
 struct ChangeChunk {
   TableId table;
   size_t key_width = 0;
-  std::vector<ColumnIndex> column_ids;
+  std::vector<ColumnId> column_ids;
   std::vector<Kind> kinds;  ///< Of a child's columns, if they keep values otherwise than the parent's.
   Changes changes;
 

@@ -50,7 +50,8 @@ struct BatchHeader {
   uint64_t size = 0;
   uint32_t origin = 0;  ///< The number of the site that wrote it, where one site wrote it all; else 0.
   uint32_t schema_version = 1;
-  bool alone = false;  ///< It is meant to be applied in a transaction of its own.
+  bool alone = false;      ///< It is meant to be applied in a transaction of its own.
+  bool redefines = false;  ///< It changes tables, so no earlier batch may share its transaction.
 
   Place place_at(uint64_t offset) const {
     return offset < size ? Place{id.number, offset} : Place::after(id.number);
@@ -58,7 +59,7 @@ struct BatchHeader {
   bool operator==(const BatchHeader&) const = default;
   static auto fields(auto& self) {
     return std::tie(self.id, self.previous, self.base, self.size, self.origin, self.schema_version,
-                    self.alone);
+                    self.alone, self.redefines);
   }
 };
 

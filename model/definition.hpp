@@ -68,14 +68,11 @@ struct Blueprint {
 
 /// Only the columns that the child may know.
 struct TableDefinition {
-  Table table;                          ///< Under the parent's id. The generated columns come last.
-  std::vector<ColumnIndex> column_ids;  ///< One for each column that travels.
+  Table table;  ///< Under the parent's id. The generated columns come last.
   Blueprint blueprint;
   uint64_t key_floor = 0;  ///< Keys up to here may be in use, in rows that the child does not get.
 
-  static auto fields(auto& self) {
-    return std::tie(self.table, self.column_ids, self.blueprint, self.key_floor);
-  }
+  static auto fields(auto& self) { return std::tie(self.table, self.blueprint, self.key_floor); }
 };
 
 }  // namespace packmule

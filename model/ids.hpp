@@ -21,6 +21,8 @@ struct Id {
 using LinkId = Id<struct LinkKind>;
 /// Given by the site that captures the table, and never used again there.
 using TableId = Id<struct TableKind>;
+/// Given in the same way. A column keeps it when it is renamed, or others come and go.
+using ColumnId = Id<struct ColumnKind>;
 /// Counts the batches of one direction of a link, from 1.
 using BatchNumber = Id<struct BatchKind>;
 /// Counts the messages of one direction of a link, from 1.

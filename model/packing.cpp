@@ -98,6 +98,13 @@ void pack_key(TableId table, Row key, ByteWriter& out) {
   }
 }
 
+std::string packed_key(const Table& table, Row row) {
+  std::string key;
+  ByteWriter out(key);
+  pack_key(table.id, table.key(row), out);
+  return key;
+}
+
 TableId table_of_key(Bytes key) { return {ByteReader(key).fixed(table_bytes)}; }
 
 void unpack_key_into(Rows& keys, Bytes key) {

@@ -6,6 +6,7 @@
 
 #include "model/ids.hpp"
 #include "model/rows.hpp"
+#include "model/table.hpp"
 
 namespace packmule {
 
@@ -22,6 +23,7 @@ void unpack_into(Rows& rows, Bytes bytes);
 /// Bytes that are equal only for the same key of the same table, and that sort by table and then as a
 /// database would sort plain keys. Work that is done in this order touches each page once.
 void pack_key(TableId table, Row key, ByteWriter& out);
+std::string packed_key(const Table& table, Row row);
 TableId table_of_key(Bytes key);
 void unpack_key_into(Rows& keys, Bytes key);
 

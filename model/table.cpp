@@ -14,6 +14,24 @@ std::optional<ColumnIndex> Table::find(std::string_view column) const {
   return std::nullopt;
 }
 
+std::optional<ColumnIndex> Table::find(ColumnId column) const {
+  const auto found = std::ranges::find(columns, column, &Column::id);
+  return found == columns.end() ? std::nullopt
+                                : std::optional(static_cast<ColumnIndex>(found - columns.begin()));
+}
+
+size_t Table::stored_width() const {
+  return static_cast<size_t>(std::ranges::count(columns, false, &Column::generated));
+}
+
+void Table::number_columns(const Table& earlier) {
+  last_column_id = earlier.last_column_id;
+  for (Column& column : columns) {
+    const auto known = earlier.find(column.name);
+    column.id = known ? earlier.columns[*known].id : last_column_id = last_column_id.next();
+  }
+}
+
 Rules Table::rules() const {
   Rules rules;
   for (const Column& column : columns) rules.push_back(column.rule);

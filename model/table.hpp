@@ -11,7 +11,7 @@
 
 namespace packmule {
 
-/// A column's place in the rows of a table. At the site that publishes the table it is also the column's id.
+/// A column's place in the rows of a table.
 using ColumnIndex = uint32_t;
 
 enum class Dialect : uint8_t { sqlite, postgres, last = postgres };
@@ -24,9 +24,11 @@ struct Column {
   Rule rule;               ///< The parent's, if the table came from one.
   Kind kind{};
   bool counted = false;  ///< The database gives it values from a counter.
+  ColumnId id;
 
   static auto fields(auto& self) {
-    return std::tie(self.name, self.type, self.required, self.generated, self.rule, self.kind, self.counted);
+    return std::tie(self.name, self.type, self.required, self.generated, self.rule, self.kind, self.counted,
+                    self.id);
   }
 };
 
@@ -42,10 +44,18 @@ struct Table {
   /// Columns that were added after capture began.
   std::vector<std::string> uncaptured;
   Dialect dialect{};
+  ColumnId last_column_id;
 
   size_t width() const { return columns.size(); }
+  /// How many columns are not generated.
+  size_t stored_width() const;
+  /// Capture tells only that it has changed, for a subquery's sake. It has no columns.
+  bool is_only_watched() const { return key_width == 0; }
   Row key(Row row) const { return row.first(key_width); }
   std::optional<ColumnIndex> find(std::string_view column) const;
+  std::optional<ColumnIndex> find(ColumnId column) const;
+  /// Gives each column the id that it had under its name in an earlier form of the table, or else a new one.
+  void number_columns(const Table& earlier);
   Rules rules() const;
   /// The counted columns.
   std::vector<ColumnIndex> counters() const;
@@ -58,9 +68,13 @@ struct Table {
 
   static auto fields(auto& self) {
     return std::tie(self.id, self.name, self.columns, self.key_width, self.key_blocks, self.purges,
-                    self.uncaptured, self.dialect);
+                    self.uncaptured, self.dialect, self.last_column_id);
   }
 };
+
+inline bool differ_in(Row a, Row b, const std::vector<ColumnIndex>& columns) {
+  return std::ranges::any_of(columns, [&](ColumnIndex i) { return a[i] != b[i]; });
+}
 
 /// What a foreign key does to the rows that refer to one that goes or changes.
 enum class Reaction : uint8_t { none, cascade, set_null, set_default, last = set_default };

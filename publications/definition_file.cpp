@@ -54,6 +54,10 @@ class Parser {
       if (!node.is_array() || node.as_array()->empty())
         return fault(node, R"(columns must be a list, such as ["id", "name"])");
       for (const toml::node& column : *node.as_array()) table.columns.push_back(text("each column", column));
+    } else if (key == "follows") {
+      if (!node.is_array()) return table.follows.push_back(follows(node));
+      if (node.as_array()->empty()) fault(node, "follows names no table");
+      for (const toml::node& each : *node.as_array()) table.follows.push_back(follows(each));
     } else if (key == "resolve") {
       table.rules = rules(node);
     } else if (key == "handover" || key == "deletes") {
@@ -63,10 +67,26 @@ class Parser {
       table.terms.application_keys = same_name(node.value_or(std::string()), "application");
       if (!table.terms.application_keys) fault(node, R"(keys must be "application", or be left out)");
     } else {
-      fault(node, fmt::format("unknown key '{}'; this version knows where, subscribe_by, columns, direction, "
-                              "resolve, keys, handover and deletes",
-                              key));
+      fault(node,
+            fmt::format(
+                "unknown key '{}'; this version knows where, subscribe_by, follows, columns, direction, "
+                "resolve, keys, handover and deletes",
+                key));
     }
+  }
+
+  Follows follows(const toml::node& node) {
+    if (!node.is_table()) return {text("follows", node)};
+    Follows follows;
+    for (const auto& [key, value] : *node.as_table()) {
+      if (same_name(key.str(), "table") || same_name(key.str(), "on")) {
+        (same_name(key.str(), "on") ? follows.on : follows.table) = text(key.str(), value);
+      } else {
+        fault(value, fmt::format("unknown key '{}'; follows takes table and on", key.str()));
+      }
+    }
+    if (follows.table.empty()) fault(node, R"(write follows = { table = "NAME", on = "..." })");
+    return follows;
   }
 
   /// `{ newest = "max" }` is the rule for a column named newest, and not a clock named max.

@@ -12,12 +12,29 @@ bool shows(const Share& share, const std::vector<std::string>& columns) {
   });
 }
 
-/// Both are split by the same value, along the key itself, and no WHERE holds back a row referred to.
+bool goes_along(const Lead& lead, const Selection& followed, const std::vector<std::string>& columns,
+                const std::vector<std::string>& their_columns) {
+  return lead.followed == &followed && std::ranges::equal(lead.follows.columns, columns, same_name) &&
+         std::ranges::equal(lead.follows.their_columns, their_columns, same_name);
+}
+
 bool covers(const Claim& target, const Claim& from, const ForeignKey& key) {
-  if (!target.criteria.where.empty() || target.value != from.value) return false;
-  for (size_t i = 0; i < key.columns.size(); ++i) {
-    if (same_name(key.columns[i], from.criteria.subscribe_by) &&
-        same_name(key.target_columns[i], target.criteria.subscribe_by))
+  const Selection& ours = *from.selection;
+  const Selection& theirs = *target.selection;
+  if (target.value != from.value) return false;
+  // Each row is there only because the one that it refers to is, or brings that one along.
+  if (!ours.has_roots() && ours.leads.size() == 1 &&
+      goes_along(ours.leads[0], theirs, key.columns, key.target_columns))
+    return true;
+  if (!theirs.criteria.where.empty()) return false;
+  if (std::ranges::any_of(theirs.leads, [&](const Lead& lead) {
+        return goes_along(lead, ours, key.target_columns, key.columns);
+      }))
+    return true;
+  // Or both are split by the same value, along the key itself.
+  for (size_t i = 0; i < key.columns.size() && ours.leads.empty(); ++i) {
+    if (same_name(key.columns[i], ours.criteria.subscribe_by) &&
+        same_name(key.target_columns[i], theirs.criteria.subscribe_by))
       return true;
   }
   return false;
@@ -43,24 +60,10 @@ TableDefinition define(const Shares& shares, const Share& share, Database& datab
   const Table& table = *share.table;
   auto keys = database.foreign_keys(table);
   std::erase_if(keys, [&](const ForeignKey& key) { return !guarantees(shares, share, key); });
-  TableDefinition definition{.table = {.id = table.id,
-                                       .name = table.name,
-                                       .key_width = table.key_width,
-                                       .key_blocks = share.has_key_blocks(),
-                                       .purges = !share.terms.deletes,
-                                       .dialect = table.dialect},
-                             .column_ids = share.sent,
-                             .blueprint = database.blueprint(table, share.visible, keys)};
-
-  for (const ColumnIndex column : share.visible) {
-    if (share.has_key_blocks() && table.columns[column].counted)
-      definition.key_floor =
-          std::max(definition.key_floor, static_cast<uint64_t>(database.highest_key(table, column)));
-    definition.table.columns.push_back(table.columns[column]);
-    Rule& rule = definition.table.columns.back().rule = share.rules[column];
-    if (!rule.clock.empty() && !shows(share, {rule.clock}))
-      rule = {};  // With no clock, the child never wins.
-  }
+  TableDefinition definition{*share.view, database.blueprint(table, share.visible, keys)};
+  for (const ColumnIndex column : share.has_key_blocks() ? table.counters() : std::vector<ColumnIndex>())
+    definition.key_floor =
+        std::max(definition.key_floor, static_cast<uint64_t>(database.highest_key(table, column)));
   return definition;
 }
 

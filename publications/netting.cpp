@@ -157,6 +157,7 @@ class Window {
 
 void Netting::add(const LogEntry& entry, uint32_t segment) {
   const Table& table = *entry.table;
+  if (table.is_only_watched()) return;
   if (last_table_ == nullptr || last_table_->id != table.id)
     last_table_ = &tables_.try_emplace(table.id, table).first->second;
   key_.clear();

@@ -44,7 +44,8 @@ class Netting {
       : sorter_(spill_folder), segment_bytes_(is_cut ? 4 : 0) {}
 
   void add(const LogEntry& entry, uint32_t segment = 0);
-  bool empty() const { return sorter_.empty(); }
+  /// For a log that is not cut, once all has been added.
+  bool has(Bytes packed_key) { return sorter_.has(packed_key); }
   /// Segment by segment, and table by table. `view` is where the log ends.
   void each(View& view, const std::function<void(const NetRows&)>& visit);
 

@@ -42,10 +42,11 @@ struct PublishedTable {
   std::vector<std::string> columns;  ///< Empty for all of them.
   Terms terms;
   std::vector<ColumnRule> rules;
+  std::vector<Follows> follows;
 
   bool operator==(const PublishedTable&) const = default;
   static auto fields(auto& self) {
-    return std::tie(self.name, self.criteria, self.columns, self.terms, self.rules);
+    return std::tie(self.name, self.criteria, self.columns, self.terms, self.rules, self.follows);
   }
 };
 
@@ -61,6 +62,8 @@ struct Publication {
 struct Subscription {
   std::string publication;
   std::optional<std::string> value;
+
+  std::string text() const { return publication + (value ? "=" + *value : ""); }
 
   auto operator<=>(const Subscription&) const = default;
   static auto fields(auto& self) { return std::tie(self.publication, self.value); }

@@ -1,6 +1,7 @@
 #include "publications/review.hpp"
 
 #include "model/text.hpp"
+#include "publications/relations.hpp"
 
 namespace packmule {
 namespace {
@@ -19,7 +20,12 @@ class TableReview {
     if (!published_.columns.empty()) check_what_is_left_out();
     for (ColumnRule& rule : published_.rules) check_rule(rule);
     uint64_t rows = 0;
-    attempt("the WHERE is wrong", [&] { rows = database_.count(table_, published_.criteria.where); });
+    attempt("the WHERE is wrong", [&] {
+      Criteria& criteria = published_.criteria;
+      criteria.reads =
+          criteria.where.empty() ? std::vector<std::string>() : database_.check_where(table_, criteria.where);
+      rows = database_.count(table_, criteria.where);
+    });
     return rows;
   }
 
@@ -117,6 +123,7 @@ std::vector<Finding> review(Publication& publication, Database& database, std::v
         faults.push_back(no_key_blocks(published.name, description->key_obstacle));
     }
   }
+  if (seen.size() == publication.tables.size()) review_relations(publication, database, faults);
   if (publication.tables.empty() && faults.empty()) faults.emplace_back("it has no table");
   return findings;
 }

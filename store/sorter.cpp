@@ -174,6 +174,12 @@ void Sorter::each(const Visit& visit) {
   }
 }
 
+bool Sorter::has(Bytes key) {
+  bool found = false;
+  find(key, [&](Bytes, Bytes) { found = true; });
+  return found;
+}
+
 void Sorter::find(Bytes key, const Visit& visit) {
   finish();
   for (const auto& run : runs_) {

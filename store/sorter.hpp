@@ -25,6 +25,7 @@ class Sorter {
   bool empty() const { return empty_; }
   void each(const Visit& visit);
   void find(Bytes key, const Visit& visit);
+  bool has(Bytes key);
 
  private:
   class Run;

@@ -73,6 +73,9 @@ Command check_command();
 Command conflicts_command();
 Command skip_command();
 Command link_command();
+Command subscribe_command();
+Command unsubscribe_command();
+Command retire_command();
 Command inspect_command();
 Command uninstall_command();
 

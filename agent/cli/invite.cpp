@@ -6,17 +6,6 @@
 namespace packmule::cli {
 namespace {
 
-Subscription subscription_from(const std::string& typed) {
-  const size_t equals = typed.find('=');
-  // As with any empty word, it is most often a variable that was not set.
-  if (equals == typed.size() - 1) {
-    throw Error(Remedy::command_line, fmt::format("--subscribe {} has an empty value", typed),
-                "See: packmule invite --help");
-  }
-  return {typed.substr(0, equals),
-          equals == std::string::npos ? std::nullopt : std::optional(typed.substr(equals + 1))};
-}
-
 /// A slip of the finger must not replace a database with a ticket.
 void refuse_to_overwrite(const std::filesystem::path& file) {
   constexpr size_t largest_ticket = 1U << 20;

@@ -1,4 +1,5 @@
 #include "agent/cli/link_options.hpp"
+#include "agent/subscribing.hpp"
 #include "delivery/stream.hpp"
 #include "model/units.hpp"
 #include "publications/publication.hpp"
@@ -15,6 +16,10 @@ void link(const Invocation& call) {
   if (call.arguments.has("via"))
     change_stream(store, link.id, [](Stream& stream) { stream.carrier_trouble.clear(); });
   const auto subscriptions = Subscriptions::get(store, link.id).value_or(std::vector<Subscription>());
+  if (call.arguments.has("group") && !subscriptions.empty()) {
+    Catalog catalog(store, site.database());
+    check_together(catalog, subscriptions, link.peer, link.settings);
+  }
   store.commit();
 
   const LinkSettings& settings = link.settings;
@@ -27,8 +32,7 @@ void link(const Invocation& call) {
       {"keep", show_setting(settings.keep)},
       {"group", std::to_string(settings.group)},
       {"on-error", settings.on_error == OnError::skip ? "skip" : "hold"}};
-  for (const auto& [publication, value] : subscriptions)
-    rows.push_back({"subscribe", publication + (value ? "=" + *value : "")});
+  for (const Subscription& subscription : subscriptions) rows.push_back({"subscribe", subscription.text()});
   call.console.print_table(rows);
   if (call.arguments.has("via")) warn_if_folder_is_missing(link, call.console);
 }

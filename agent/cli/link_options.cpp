@@ -51,6 +51,17 @@ void apply_link_options(const Arguments& arguments, LinkSettings& settings) {
   }
 }
 
+Subscription subscription_from(const std::string& typed) {
+  const size_t equals = typed.find('=');
+  // As with any empty word, it is most often a variable that was not set.
+  if (equals == typed.size() - 1) {
+    throw Error(Remedy::command_line, fmt::format("the subscription {} has an empty value", typed),
+                "Write it as PUB, or as PUB=VALUE.");
+  }
+  return {typed.substr(0, equals),
+          equals == std::string::npos ? std::nullopt : std::optional(typed.substr(equals + 1))};
+}
+
 void warn_if_folder_is_missing(const Link& link, Report& report) {
   const auto& via = link.settings.via;
   std::error_code ignored;

@@ -82,6 +82,8 @@ void describe(const Publication& publication, const std::vector<Finding>& findin
     std::vector<std::string> notes;
     if (!table.criteria.where.empty()) notes.push_back("where " + table.criteria.where);
     if (!table.criteria.subscribe_by.empty()) notes.push_back("split by " + table.criteria.subscribe_by);
+    for (const Follows& follows : table.follows) notes.push_back("follows " + follows.table);
+    if (!table.criteria.reads.empty()) notes.push_back("watches " + join(table.criteria.reads, ", "));
     if (!table.columns.empty()) notes.push_back("only " + join(table.columns, ", "));
     for (const auto& [column, rule] : table.rules)
       notes.push_back(fmt::format("resolve {}{}by {}", column, column.empty() ? "" : " ", show(rule)));
@@ -94,6 +96,15 @@ void describe(const Publication& publication, const std::vector<Finding>& findin
     lines.push_back({"  " + table.name, counted(findings[i].rows, "row"),
                      std::string(name_of(table.terms.direction)), join(notes, "; ")});
   }
+  console.print_table(lines);
+}
+
+void describe(const std::vector<Movement>& movements, Console& console) {
+  std::vector<std::vector<std::string>> lines;
+  for (const auto& [child, table, gained, lost] : movements)
+    lines.push_back(
+        {"  " + child.text(), table, "gains " + counted(gained, "row"), "loses " + counted(lost, "row")});
+  if (!lines.empty()) console.print("Its subscribers:");
   console.print_table(lines);
 }
 
@@ -116,10 +127,12 @@ void publish(const Invocation& call) {
   }
   const auto findings = vet_publication(site, publication, faults, arguments.has("widen-keys"));
   const bool is_dry = arguments.has("dry-run");
+  const auto movements = is_dry ? rehearse_publication(site, publication) : std::vector<Movement>();
   if (!is_dry) store_publication(site, publication);
 
   call.console.print(fmt::format("{} {}:", is_dry ? "Would publish" : "Published", publication.name));
   describe(publication, findings, call.console);
+  describe(movements, call.console);
   call.console.print(
       is_dry ? "Nothing was changed. Publishing makes the database log each change to these tables."
              : fmt::format("Next: packmule -C {} invite NAME --subscribe {}{} --via FOLDER --ticket FILE",

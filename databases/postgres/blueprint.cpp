@@ -94,7 +94,7 @@ class Drafter {
 
   void add_indexes() {
     for (const Cells& row : connection_.query(R"(
-        SELECT indexrelid, indisunique, pg_get_indexdef(indexrelid) FROM pg_index WHERE indrelid = $1 AND indisvalid AND NOT EXISTS (
+        SELECT indexrelid, indisunique, pg_get_indexdef(indexrelid) FROM pg_index WHERE indrelid = $1 AND indisvalid AND indexrelid::regclass::text !~ 'packmule_follows_' AND NOT EXISTS (
           SELECT FROM pg_constraint WHERE conrelid = indrelid AND conindid = indexrelid AND contype <> 'f') ORDER BY 3)",
                                               {id_})) {
       if (needs_.meet("pg_class", row.id(0)) == Verdict::met)

@@ -41,14 +41,16 @@ std::vector<Table> Capture::tables() const {
 }
 
 const Table* Capture::table_named(std::string_view name) const {
-  const auto found = std::ranges::find_if(
-      list_.entries, [&](const Entry& entry) { return same_name(entry.table.name, name); });
+  const auto found = std::ranges::find_if(list_.entries, [&](const Entry& entry) {
+    return same_name(entry.table.name, name) && !entry.table.is_only_watched();
+  });
   return found == list_.entries.end() ? nullptr : &found->table;
 }
 
-bool Capture::is_provided(TableId table) const {
-  return std::ranges::any_of(list_.entries,
-                             [&](const Entry& entry) { return entry.provided && entry.table.id == table; });
+Source Capture::source_of(TableId table) const {
+  const auto found =
+      std::ranges::find_if(list_.entries, [&](const Entry& entry) { return entry.table.id == table; });
+  return found == list_.entries.end() ? Source::published : found->source;
 }
 
 Capture::Entry* Capture::entry_of(TableId table) {
@@ -117,20 +119,34 @@ void Capture::mend(Entry& entry, const Sighting& sighting) {
   for (size_t i = 0; i < shape.columns.size(); ++i) {
     Column live = shape.columns[i].column;
     if (i >= table.width()) {
-      if (!live.generated) table.uncaptured.push_back(live.name);
+      if (!live.generated && !table.is_only_watched()) table.uncaptured.push_back(live.name);
       continue;
     }
     live.rule = table.columns[i].rule;
+    live.id = table.columns[i].id;
     table.columns[i] = std::move(live);
   }
   entry.columns = sighting.columns;
 }
 
-Table Capture::add(Table table, bool provided) {
+Table Capture::add(Table table, Source source) {
+  table.number_columns({});
   stored_.clear();
   table.id = list_.last_id = list_.last_id.next();
-  list_.entries.push_back({table, provided});
+  list_.entries.push_back({table, source});
   return table;
+}
+
+Table Capture::reshape(TableId id, Table table) {
+  stored_.clear();
+  Entry& entry = *entry_of(id);
+  table.id = id;
+  table.number_columns(entry.table);
+  entry.table = table;
+  shapes_.erase(id);
+  mend(entry, sight_tables(connection_, {table})[0]);
+  save();
+  return entry.table;
 }
 
 void Capture::start(TableId table) {
@@ -142,19 +158,15 @@ void Capture::start(TableId table) {
 
 void Capture::want(const std::vector<WantedTable>& tables) {
   stored_.clear();
-  const auto is_wanted = [&](const Table& table, bool with_key_blocks) {
-    return std::ranges::any_of(tables, [&](const WantedTable& wanted) {
-      return same_name(wanted.name, table.name) && (wanted.key_blocks || !with_key_blocks);
-    });
-  };
   std::erase_if(list_.entries, [&](const Entry& entry) {
-    const bool goes = !entry.provided && !is_wanted(entry.table, false);
+    const bool goes =
+        entry.source == Source::published && !serves(entry.table, need_of(tables, entry.table.name));
     if (goes) release(entry);
     return goes;
   });
   for (const WantedTable& wanted : tables) {
     const Table* known = table_named(wanted.name);
-    if (!wanted.key_blocks || (known != nullptr && is_provided(known->id))) continue;
+    if (!wanted.key_blocks || (known != nullptr && source_of(known->id) != Source::published)) continue;
     for (const Widening& widening : widenings_for(connection_, read_schema(connection_, wanted.name).value()))
       widen(connection_, widening);
   }
@@ -164,14 +176,20 @@ void Capture::want(const std::vector<WantedTable>& tables) {
       throw Error(Remedy::person,
                   fmt::format("{} and {} differ only in letter case", known->name, wanted.name),
                   "Nothing was changed. Rename one.");
-    if (table_named(wanted.name) != nullptr) continue;
+    if (std::ranges::any_of(list_.entries,
+                            [&](const Entry& entry) { return entry.table.name == wanted.name; }))
+      continue;
     const TableSchema schema = read_schema(connection_, wanted.name).value();
-    start(add(lay_out(schema, choose_key(schema, read_exclusions(connection_, schema.id))), false).id);
+    const Table table = need_of(tables, wanted.name) == Need::watching
+                            ? Table{.name = schema.name}
+                            : lay_out(schema, choose_key(schema, read_exclusions(connection_, schema.id)));
+    start(add(table, Source::published).id);
   }
   verify();
   for (Entry& entry : list_.entries) {
-    if (!entry.provided)
-      entry.table.key_blocks = !entry.table.counters().empty() && is_wanted(entry.table, true);
+    if (entry.source == Source::published)
+      entry.table.key_blocks =
+          !entry.table.counters().empty() && need_of(tables, entry.table.name) == Need::key_blocks;
   }
   shapes_.clear();
   save();

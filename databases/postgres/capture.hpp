@@ -1,5 +1,6 @@
 #pragma once
 
+#include "databases/captured.hpp"
 #include "databases/database.hpp"
 #include "databases/postgres/layout.hpp"
 #include "databases/postgres/shape.hpp"
@@ -15,8 +16,9 @@ class Capture {
   /// Reads the list of tables again. Call it as a transaction begins.
   void refresh();
   std::vector<Table> tables() const;
+  /// Not one that is only watched.
   const Table* table_named(std::string_view name) const;
-  bool is_provided(TableId table) const;
+  Source source_of(TableId table) const;
   /// Lasts until the next `refresh` or `look`.
   const Shape* find(TableId table);
 
@@ -32,7 +34,9 @@ class Capture {
   void verify();
 
   /// Nothing of the table is logged before `start`.
-  Table add(Table table, bool provided);
+  Table add(Table table, Source source);
+  /// Gives a table its new form.
+  Table reshape(TableId id, Table table);
   void start(TableId table);
   /// As `Database::capture`.
   void want(const std::vector<WantedTable>& tables);
@@ -49,13 +53,13 @@ class Capture {
 
   struct Entry {
     Table table;
-    bool provided = false;
+    Source source{};
     Layout first_layout;
     std::string columns;  // As they were last sighted.
     std::vector<FormerIdentity> former;
 
     static auto fields(auto& self) {
-      return std::tie(self.table, self.provided, self.first_layout, self.columns, self.former);
+      return std::tie(self.table, self.source, self.first_layout, self.columns, self.former);
     }
   };
 

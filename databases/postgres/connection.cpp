@@ -20,7 +20,7 @@ constexpr auto pin_settings = R"(
       ('datestyle', 'ISO, YMD'), ('timezone', 'UTC'), ('intervalstyle', 'postgres'), ('extra_float_digits', '3'),
       ('bytea_output', 'hex'), ('lc_monetary', 'C'), ('lc_numeric', 'C'), ('lc_time', 'C'), ('xmloption', 'content'), ('array_nulls', 'on'),
       ('standard_conforming_strings', 'on'), ('transform_null_equals', 'off'), ('quote_all_identifiers', 'off'),
-      ('row_security', 'off'), ('client_min_messages', 'error'), ('jit', 'off'), ('work_mem', '64MB'),
+      ('row_security', 'off'), ('client_min_messages', 'error'), ('jit', 'off'), ('cursor_tuple_fraction', '1'), ('work_mem', '64MB'),
       ('default_transaction_read_only', 'off'), ('default_transaction_isolation', 'read committed'),
       ('statement_timeout', '0'), ('transaction_timeout', '0'), ('idle_session_timeout', '0'),
       ('idle_in_transaction_session_timeout', '0'), ('lock_timeout', $1),

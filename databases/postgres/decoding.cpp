@@ -62,6 +62,7 @@ void Decoding::take_change(const Output& change) {
   Relation& relation = found->second;
   const Table& table = relation.captured->table;
   relation.rows_gained += change.kind == Output::insert ? 1 : change.kind == Output::erase ? -1 : 0;
+  if (table.is_only_watched()) return visit_({.table = &table, .commit = commit_});
   if (!relation.fits || (change.kind != Output::insert && change.before.empty()))
     return note_gap(table.id, Gap::unseen);
   if (arena_.size() > (1U << 20)) arena_.clear();

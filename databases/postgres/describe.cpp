@@ -66,7 +66,7 @@ std::optional<Description> describe_table(Connection& connection, Capture& captu
                           ? *captured
                           : lay_out(schema, choose_key(schema, read_exclusions(connection, schema.id)));
   description.obstacle = obstacle_in(schema, description.table);
-  description.is_provided = capture.is_provided(description.table.id);
+  description.is_provided = capture.source_of(description.table.id) != Source::published;
   description.generates_keys = !description.table.counters().empty();
   description.key_obstacle = key_obstacle(connection, schema);
   for (const Widening& widening : widenings_for(connection, schema))

@@ -6,7 +6,6 @@
 
 #include "databases/postgres/row_set.hpp"
 #include "databases/postgres/values.hpp"
-#include "databases/postgres/where.hpp"
 #include "databases/sql.hpp"
 #include "model/decimal.hpp"
 

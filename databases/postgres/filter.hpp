@@ -5,7 +5,7 @@
 
 namespace packmule::postgres {
 
-/// The server tries the criteria, on a connection that has no transaction open.
+/// The server tries the criteria, over this connection.
 std::unique_ptr<Filter> make_filter(Connection& connection, const Shape& shape, const Criteria& criteria);
 
 }  // namespace packmule::postgres

@@ -30,14 +30,12 @@ constexpr auto columns_query = R"(
 }  // namespace
 
 std::optional<Gap> Layout::gap_since(const Layout& earlier) const {
-  // A change of type that leaves the type as it was still rewrites the table and the column's entry.
-  const bool is_rewritten = files != earlier.files && column_versions != earlier.column_versions;
-  if (membership != earlier.membership || column_types != earlier.column_types || is_rewritten)
-    return Gap::unseen;
-  for (size_t i = 0; i < leaves.size(); ++i) {
-    const auto was = std::ranges::lower_bound(earlier.leaves, leaves[i]);
-    if (was != earlier.leaves.end() && *was == leaves[i] &&
-        earlier.attachments.at(static_cast<size_t>(was - earlier.leaves.begin())) != attachments[i])
+  if (membership != earlier.membership) return Gap::unseen;
+  for (const ColumnLayout& column : columns) {
+    const auto was = std::ranges::find(earlier.columns, column.id, &ColumnLayout::id);
+    // A change of type that leaves the type as it was still rewrites the table and the column's entry.
+    if (was != earlier.columns.end() &&
+        (was->type != column.type || (files != earlier.files && was->version != column.version)))
       return Gap::unseen;
   }
   return std::ranges::includes(leaves, earlier.leaves) ? std::nullopt : std::optional(Gap::emptied);
@@ -71,9 +69,9 @@ std::vector<Sighting> sight_tables(Connection& connection, const std::vector<Tab
     Sighting& sighting = sightings[column.id(0)];
     sighting.columns += column[3] + " ";
     sighting.types[lower_case(column[1])] = column.id(2);
-    if (!tables[column.id(0)].find(column[1])) continue;
-    sighting.layout.column_types.push_back(column.id(2));
-    sighting.layout.column_versions.push_back(column.id(3));
+    const Table& table = tables[column.id(0)];
+    if (const auto captured = table.find(column[1]))
+      sighting.layout.columns.push_back({table.columns[*captured].id, column.id(2), column.id(3)});
   }
   return sightings;
 }

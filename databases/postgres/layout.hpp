@@ -5,6 +5,15 @@
 
 namespace packmule::postgres {
 
+struct ColumnLayout {
+  ColumnId id;
+  ObjectId type = 0;
+  uint64_t version = 0;
+
+  bool operator==(const ColumnLayout&) const = default;
+  static auto fields(auto& self) { return std::tie(self.id, self.type, self.version); }
+};
+
 /// Where a table's rows lie. Some statements change rows without logging them, and show only as a change in
 /// this.
 struct Layout {
@@ -13,16 +22,14 @@ struct Layout {
   std::vector<ObjectId> leaves;
   std::vector<uint64_t> attachments;  ///< For each leaf. It is new if the leaf was detached for a time.
   std::string files;
-  std::vector<ObjectId> column_types;
-  std::vector<uint64_t> column_versions;
+  std::vector<ColumnLayout> columns;
 
   /// Leaves that are new are left to the caller, since they may have come empty.
   std::optional<Gap> gap_since(const Layout& earlier) const;
 
   bool operator==(const Layout&) const = default;
   static auto fields(auto& self) {
-    return std::tie(self.membership, self.leaves, self.attachments, self.files, self.column_types,
-                    self.column_versions);
+    return std::tie(self.membership, self.leaves, self.attachments, self.files, self.columns);
   }
 };
 

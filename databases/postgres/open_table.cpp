@@ -21,17 +21,10 @@ void overlay(std::span<Value> row, Row change) {
 
 }  // namespace
 
-std::string OpenTable::key_of(Row row) const {
-  std::string key;
-  ByteWriter out(key);
-  pack_key(shape_.table.id, shape_.table.key(row), out);
-  return key;
-}
-
 void OpenTable::fetch(const Rows& keys, const View::Found& visit) {
   fetch_rows(connection_, shape_, keys, Locking::for_writing, [&](size_t first, Rows& found) {
     for (size_t i = 0; i < found.size() && !waiting_.empty(); ++i) {
-      const auto waiting = waiting_.find(key_of(keys[first + i]));
+      const auto waiting = waiting_.find(packed_key(shape_.table, keys[first + i]));
       if (waiting != waiting_.end()) overlay(found.edit(i), unpack(found.keep(waiting->second.row)));
     }
     visit(first, found);
@@ -62,7 +55,7 @@ void OpenTable::write(const Changes& changes, Origin origin) {
 }
 
 bool OpenTable::write_waiting(Change change, Origin origin) {
-  const auto found = waiting_.find(key_of(change.after));
+  const auto found = waiting_.find(packed_key(shape_.table, change.after));
   if (found == waiting_.end()) return true;
   Waiting& waiting = found->second;
   if (takes_row_away(change.action)) return waiting_.extract(found).mapped().stage == Stage::update;
@@ -98,7 +91,7 @@ void OpenTable::write_or_wait(Step step, const std::vector<Row>& rows, Stage sta
   sift(
       connection_, std::span(rows), patience, [&](std::span<const Row> some) { (writer_.*step)(some); },
       [&](Row row, const Refusal&) {
-        waiting_[key_of(row)] = {stage, packed(row), origin};
+        waiting_[packed_key(shape_.table, row)] = {stage, packed(row), origin};
         has_untried_ = true;
       });
 }
@@ -122,7 +115,7 @@ void OpenTable::take_out(const std::vector<Row>& updates, Origin origin) {
   writer_.take_out(updates, [&](size_t index, Row taken) {
     std::vector<Value> row(taken.begin(), taken.end());
     overlay(row, updates[index]);
-    waiting_[key_of(row)] = {Stage::insert, packed(row), origin};
+    waiting_[packed_key(shape_.table, row)] = {Stage::insert, packed(row), origin};
   });
 }
 

@@ -30,7 +30,6 @@ class OpenTable {
 
   using Step = void (Writer::*)(std::span<const Row>);
 
-  std::string key_of(Row row) const;
   /// Returns whether the table must be written too.
   bool write_waiting(Change change, Origin origin);
   /// As an update of what differs, or as an insert.

@@ -73,7 +73,7 @@ Outline make_outline(Connection& connection, const Shape& shape, const std::vect
   for (const Cells& row : connection.query_often(R"(
       SELECT to_json(array(SELECT attname FROM generate_series(0, indnkeyatts - 1) n JOIN pg_attribute ON attrelid = indrelid AND attnum = indkey[n] ORDER BY n)), indisunique
       FROM pg_index JOIN pg_class i ON i.oid = indexrelid JOIN pg_am m ON m.oid = i.relam
-      WHERE indrelid = $1 AND indisvalid AND indexprs IS NULL AND indpred IS NULL AND m.amname = 'btree' ORDER BY i.relname)",
+      WHERE indrelid = $1 AND indisvalid AND indexprs IS NULL AND indpred IS NULL AND m.amname = 'btree' AND i.relname !~ '^packmule_' ORDER BY i.relname)",
                                                  {shape.schema.id})) {
     IndexOutline index{row.list(0), row.is_true(1)};
     const auto is_sent = [&](const std::string& name) { return std::ranges::find(sent, name) != sent.end(); };
@@ -82,6 +82,15 @@ Outline make_outline(Connection& connection, const Shape& shape, const std::vect
       outline.indexes.push_back(std::move(index));
   }
   return outline;
+}
+
+std::string added_column(const TableDefinition& definition, size_t index) {
+  const Column& column = definition.table.columns[index];
+  const ColumnOutline& outline = definition.blueprint.outline.columns[index];
+  const auto text = quote(column.name) + " " +
+                    (definition.table.dialect == Dialect::postgres ? column.type : type_for(outline.kind));
+  if (outline.fallback == Fallback::none || default_for(outline) == "NULL") return text;
+  return text + (outline.not_null ? " NOT NULL" : "") + " DEFAULT " + default_for(outline);
 }
 
 Blueprint blueprint_from_outline(const TableDefinition& definition) {

@@ -9,6 +9,8 @@ namespace packmule::postgres {
 Outline make_outline(Connection& connection, const Shape& shape, const std::vector<ColumnIndex>& columns,
                      const std::vector<ForeignKey>& foreign_keys);
 
+/// As ADD COLUMN can take it, for a table that has rows.
+std::string added_column(const TableDefinition& definition, size_t index);
 Blueprint blueprint_from_outline(const TableDefinition& definition);
 
 }  // namespace packmule::postgres

@@ -8,12 +8,15 @@
 #include "databases/postgres/conflict_log.hpp"
 #include "databases/postgres/describe.hpp"
 #include "databases/postgres/filter.hpp"
+#include "databases/postgres/indexes.hpp"
+#include "databases/postgres/join.hpp"
 #include "databases/postgres/outline.hpp"
 #include "databases/postgres/records.hpp"
 #include "databases/postgres/requirements.hpp"
 #include "databases/postgres/sequences.hpp"
 #include "databases/postgres/views.hpp"
 #include "databases/postgres/where.hpp"
+#include "databases/sql.hpp"
 #include "databases/troubles.hpp"
 
 namespace packmule::postgres {
@@ -62,6 +65,7 @@ class PostgresDatabase final : public Database {
     Scope scope(main_, Scope::write);
     capture_.refresh();
     capture_.release_all();
+    match_indexes(main_, {});
     main_.query("DROP PUBLICATION IF EXISTS packmule");
     main_.query("DROP TABLE IF EXISTS packmule.site, packmule.tokens, packmule.conflicts");
     main_.query("DROP SCHEMA packmule");
@@ -98,12 +102,24 @@ class PostgresDatabase final : public Database {
   }
 
   std::unique_ptr<Filter> filter(const Table& table, const Criteria& criteria) override {
-    return make_filter(side_, shape_of(table), criteria);
+    // The main connection is busy while a table is read, but only it has the rows that a subquery must see.
+    return make_filter(criteria.reads.empty() ? side_ : main_, shape_of(table), criteria);
+  }
+
+  std::unique_ptr<Join> join(const Joining& joining) override {
+    return make_join(main_, shape_of(joining.follower), shape_of(joining.followed), joining);
+  }
+
+  std::vector<std::string> check_where(const Table& table, const std::string& where) override {
+    return postgres::check_where(main_, shape_of(table), where);
+  }
+
+  void check_join(const Joining& joining) override {
+    postgres::check_join(main_, shape_of(joining.follower), shape_of(joining.followed), joining);
   }
 
   uint64_t count(const Table& table, const std::string& where) override {
     const Shape shape = shape_of(table);
-    if (!where.empty()) check_where(main_, shape, where);
     return main_
         .query(fmt::format("SELECT count(*) FROM {} WHERE {}", shape.own_rows(),
                            where.empty() ? "true" : enclose(where)))
@@ -116,6 +132,7 @@ class PostgresDatabase final : public Database {
       Scope scope(main_, Scope::write);
       capture_.refresh();
       capture_.want(tables);
+      match_indexes(main_, tables);
       scope.commit();
     });
   }

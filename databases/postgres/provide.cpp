@@ -8,6 +8,7 @@
 #include "databases/postgres/outline.hpp"
 #include "databases/postgres/reader.hpp"
 #include "databases/postgres/sequences.hpp"
+#include "databases/sql.hpp"
 #include "databases/troubles.hpp"
 #include "model/text.hpp"
 
@@ -66,7 +67,7 @@ void Provider::create(const TableDefinition& definition) {
 Table Provider::fit(const TableDefinition& definition, const TableSchema& schema) {
   const Table& theirs = definition.table;
   std::vector<std::string> key;
-  for (size_t i = 0; i < definition.column_ids.size(); ++i) {
+  for (size_t i = 0; i < theirs.stored_width(); ++i) {
     const ColumnSchema* column = schema.find(theirs.columns[i].name);
     if (column == nullptr || column->column.generated)
       throw unlike_parents(theirs, "it cannot store the column " + theirs.columns[i].name);
@@ -96,9 +97,29 @@ Table Provider::fit(const TableDefinition& definition, const TableSchema& schema
   return ours;
 }
 
-Table Provider::provide(const TableDefinition& definition) {
+void Provider::alter(const TableDefinition& definition, const Provided& earlier) {
+  const Shape shape = *capture_.find(earlier.table);
   const Table& theirs = definition.table;
-  if (capture_.table_named(theirs.name) != nullptr)
+  for (const auto& name : earlier.dropped) {
+    if (const ColumnSchema* column = shape.schema.find(name))
+      connection_.query(fmt::format("ALTER TABLE {} DROP COLUMN {}", shape.name(), quote(column->name())));
+  }
+  const TableSchema left = read_schema(connection_, shape.table.name).value();
+  auto needs =
+      theirs.dialect == Dialect::postgres ? definition.blueprint.before_rows : std::vector<BuildStep>();
+  needs.erase(std::ranges::find_if(
+                  needs, [](const BuildStep& step) { return step.sql.starts_with("CREATE TABLE "); }),
+              needs.end());
+  for (const BuildStep& step : needs) build(step);
+  for (const size_t i : definition.blueprint.outline.declared_order()) {
+    if (left.find(theirs.columns[i].name) == nullptr)
+      build({fmt::format("ALTER TABLE {} ADD COLUMN {}", shape.name(), added_column(definition, i))});
+  }
+}
+
+Table Provider::provide(const TableDefinition& definition, const std::optional<Provided>& earlier) {
+  const Table& theirs = definition.table;
+  if (!earlier && capture_.table_named(theirs.name) != nullptr)
     throw unlike_parents(theirs, "it is published here already");
   auto found = find_table(connection_, theirs.name);
   const bool is_new = !found;
@@ -108,12 +129,16 @@ Table Provider::provide(const TableDefinition& definition) {
   }
   if (!found) malformed("definition of a table: it does not create it");
   if (!found->obstacle.empty()) throw unlike_parents(theirs, found->obstacle);
-  Table ours = capture_.add(fit(definition, read_schema(connection_, found->name).value()), true);
+  if (earlier && capture_.source_of(earlier->table) == Source::created) alter(definition, *earlier);
+  Table ours = fit(definition, read_schema(connection_, found->name).value());
+  ours = earlier ? capture_.reshape(earlier->table, ours)
+                 : capture_.add(ours, is_new ? Source::created : Source::provided);
+  if (earlier && !earlier->was_withdrawn) return ours;
   if (is_new) {
     created_.push_back(ours.id);
     return ours;
   }
-  capture_.start(ours.id);
+  if (!earlier) capture_.start(ours.id);
   read_whole_table(connection_, *capture_.find(ours.id), [&](const Rows& rows) {
     for (size_t i = 0; i < rows.size(); ++i) notes_.add({&ours, Before::absent, rows[i]});
   });

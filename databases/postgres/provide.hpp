@@ -12,12 +12,13 @@ class Provider {
       : connection_(connection), capture_(capture), notes_(notes) {}
 
   /// As `Transaction::provide`.
-  Table provide(const TableDefinition& definition);
+  Table provide(const TableDefinition& definition, const std::optional<Provided>& earlier);
   /// A table that was created gets its indexes and foreign keys only now, and is captured only from now on.
   void finish();
 
  private:
   void create(const TableDefinition& definition);
+  void alter(const TableDefinition& definition, const Provided& earlier);
   void build(const BuildStep& step);
   Table fit(const TableDefinition& definition, const TableSchema& schema);
 

@@ -143,12 +143,8 @@ std::vector<size_t> inputs_of(const Shape& shape, const std::vector<size_t>& wan
 }
 
 std::vector<size_t> columns_in(const Shape& shape, const std::string& expression) {
-  const auto text = lower_case(expression);
   auto columns = first_columns(shape.columns.size());
-  std::erase_if(columns, [&](size_t i) {
-    const auto quoted = lower_case(shape.column(i));
-    return text.find(quoted.substr(1, quoted.size() - 2)) == std::string::npos;
-  });
+  std::erase_if(columns, [&](size_t i) { return !may_mention(expression, shape.columns[i].name()); });
   return columns;
 }
 

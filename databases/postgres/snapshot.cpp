@@ -51,7 +51,10 @@ class PostgresSnapshot final : public Snapshot {
   }
 
   void read_table(const Table& table, const std::function<void(const Rows&)>& visit) override {
-    read_whole_table(parts_.main, open(*parts_.capture.find(table.id)), visit);
+    const Shape* known = parts_.capture.find(table.id);
+    read_whole_table(
+        parts_.main,
+        known != nullptr ? open(*known) : Shape(table, read_schema(parts_.main, table.name).value()), visit);
   }
 
   std::optional<std::string> record(std::string_view name) override { return read_record(parts_.main, name); }
@@ -64,6 +67,8 @@ class PostgresSnapshot final : public Snapshot {
     const Shape& shape = *parts_.capture.find(table.id);
     return postgres::highest_key(parts_.main, shape.schema, shape.columns[column]);
   }
+
+  void hold(TableId table) override { open(*parts_.capture.find(table)); }
 
   void commit(Token token) override {
     scope_.commit();

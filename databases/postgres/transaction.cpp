@@ -45,7 +45,9 @@ class PostgresTransaction final : public Transaction {
 
   std::optional<std::string> record(std::string_view name) override { return read_record(main_, name); }
 
-  Table provide(const TableDefinition& definition) override { return provider_.provide(definition); }
+  Table provide(const TableDefinition& definition, const std::optional<Provided>& earlier) override {
+    return provider_.provide(definition, earlier);
+  }
 
   void complete(const Table& table, Rows& rows) override {
     complete_rows(parts_.side, shape_of(table), rows);

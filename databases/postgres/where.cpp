@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <set>
 
+#include "databases/postgres/describe.hpp"
 #include "databases/postgres/row_set.hpp"
 #include "databases/sql.hpp"
 #include "databases/troubles.hpp"
@@ -32,24 +34,25 @@ bool names_the_present(const std::string& written, const std::string& parsed) {
   });
 }
 
-}  // namespace
+// The view's own query, and those of the views that it reads.
+constexpr auto trees_query = R"(
+    WITH RECURSIVE reached (id) AS (
+      SELECT 'packmule.trial'::regclass::oid
+      UNION SELECT refobjid FROM reached JOIN pg_class v ON v.oid = id AND v.relkind = 'v' JOIN pg_rewrite r ON r.ev_class = id
+            JOIN pg_depend ON classid = 'pg_rewrite'::regclass AND objid = r.oid AND refclassid = 'pg_class'::regclass)
+    SELECT id::regclass, c.relkind = 'v', ev_action::text, pg_get_viewdef(id), coalesce(pg_partition_root(id), id)::regclass
+    FROM reached JOIN pg_class c ON c.oid = id LEFT JOIN pg_rewrite ON ev_class = id AND c.relkind = 'v')";
 
-std::string enclose(const std::string& where) { return "(" + where + "\n)"; }
+/// A row of NULLs with the table's columns, which depends on no table.
+std::string hollow(const Shape& shape) {
+  return fmt::format("(SELECT {})", list(shape.columns.size(), ", ", [&](size_t i) {
+                       return fmt::format("NULL::{}{} AS {}", shape.columns[i].bound_type,
+                                          shape.columns[i].collation, shape.column(i));
+                     }));
+}
 
-void check_where(Connection& connection, const Shape& shape, const std::string& where) {
-  check_where_size(where);
-  const Scope trial(connection, Scope::write);
-  // Text that closed the one kind of bracket would not get past the other.
-  connection.query(
-      fmt::format("CREATE VIEW packmule.trial AS SELECT ARRAY[{}\n] IS NULL AS bracketed FROM {} WHERE {}",
-                  where, shape.own_rows(), enclose(where)));
-  const Result view = connection.query(
-      "SELECT ev_action::text, pg_get_viewdef(ev_class) FROM pg_rewrite WHERE ev_class = "
-      "'packmule.trial'::regclass");
-  const auto tree = view.first()[0];
-  if (tree.find("{SUBLINK") != std::string::npos)
-    refuse("it has a subquery, and this version filters on a table's own columns only");
-  if (tree.find("{SQLVALUEFUNCTION") != std::string::npos || names_the_present(where, view.first()[1]))
+void check_tree(Connection& connection, const std::string& tree) {
+  if (tree.find("{SQLVALUEFUNCTION") != std::string::npos || tree.find("{TABLESAMPLE") != std::string::npos)
     refuse(unsteady_where);
   for (const Cells& function : connection.query(unsteady_functions, {tree})) {
     if (function.is_true(1)) refuse(unsteady_where);
@@ -58,11 +61,56 @@ void check_where(Connection& connection, const Shape& shape, const std::string& 
                     "declare it so if it is",
                     function[0]));
   }
+  // The server records no dependency on its own catalogs, whose numbers are low.
+  if (connection.any(
+          R"(SELECT FROM regexp_matches($1, ':relid (\d+)', 'g') AS used (id) WHERE id[1]::int8 BETWEEN 1 AND 16383)",
+          {tree}))
+    refuse("it reads a system catalog, whose changes cannot be watched");
+}
+
+std::vector<std::string> check_condition(Connection& connection, const std::string& from,
+                                         const std::string& condition) {
+  check_where_size(condition);
+  const Scope trial(connection, Scope::write);
+  // Text that closed the one kind of bracket would not get past the other.
+  connection.query(
+      fmt::format("CREATE VIEW packmule.trial AS SELECT ARRAY[{}\n] IS NULL AS bracketed FROM {} WHERE {}",
+                  condition, from, enclose(condition)));
+  std::set<std::string> tables;
+  for (const Cells& reached : connection.query(trees_query)) {
+    if (reached[0] == "packmule.trial" && names_the_present(condition, reached[3])) refuse(unsteady_where);
+    if (reached.is_true(1)) {
+      check_tree(connection, reached[2]);
+      continue;
+    }
+    const auto table = find_table(connection, reached[4]);
+    if (!table || !table->obstacle.empty())
+      refuse(fmt::format("it reads {}, whose changes cannot be watched{}", reached[0],
+                         table ? ": " + table->obstacle : ""));
+    tables.insert(table->name);
+  }
+  return {tables.begin(), tables.end()};
+}
+
+}  // namespace
+
+std::vector<std::string> check_where(Connection& connection, const Shape& shape, const std::string& where) {
+  const auto alias = quote(short_name(shape.table.name));
+  auto tables = check_condition(connection, hollow(shape) + " AS " + alias, where);
   const auto wanted = columns_in(shape, where);
   const RowSet no_rows(shape, {}, inputs_of(shape, wanted));
-  connection.query(fmt::format("SELECT FROM {} AS {} WHERE {}", no_rows.stand_in(wanted),
-                               quote(QualifiedName(shape.table.name).table), enclose(where)),
-                   no_rows.parameters());
+  connection.query(
+      fmt::format("SELECT FROM {} AS {} WHERE {}", no_rows.stand_in(wanted), alias, enclose(where)),
+      no_rows.parameters());
+  return tables;
+}
+
+void check_join(Connection& connection, const Shape& follower, const Shape& followed,
+                const Joining& joining) {
+  const auto from =
+      fmt::format("{} AS {}, {} AS {}", hollow(follower), quote(joining.alias_of(Toward::followers)),
+                  hollow(followed), quote(joining.alias_of(Toward::followed)));
+  if (!check_condition(connection, from, joining.follows.on).empty()) refuse(subquery_in_join);
 }
 
 }  // namespace packmule::postgres

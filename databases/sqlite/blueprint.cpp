@@ -96,7 +96,9 @@ Blueprint make_blueprint(const Shape& shape, const std::vector<ColumnIndex>& col
   Cutter cutter(shape, columns, foreign_keys);
   Blueprint blueprint{.before_rows = {{cutter.table(shape.schema)}}};
   for (const IndexText& index : shape.schema.indexes) {
-    if (cutter.indexes_hidden(from_parentheses(lex(index.sql)))) continue;
+    if (index.sql.find(own_index_prefix) != std::string::npos ||
+        cutter.indexes_hidden(from_parentheses(lex(index.sql))))
+      continue;
     (index.unique ? blueprint.before_rows : blueprint.after_rows).push_back({index.sql});
   }
   return blueprint;

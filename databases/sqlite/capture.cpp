@@ -29,7 +29,9 @@ void drop_triggers(Connection& connection, const std::string& pattern) {
   for (const auto& name : names) connection.execute("DROP TRIGGER main." + quote(name));
 }
 
-std::string triggers_of(TableId table) { return fmt::format("packmule_{}_*", table.value); }
+std::string triggers_of(const Table& table) {
+  return fmt::format("packmule_{}{}_*", table.is_only_watched() ? "watch_" : "", table.id.value);
+}
 
 }  // namespace
 
@@ -46,14 +48,15 @@ std::vector<Table> Capture::tables() {
 
 std::optional<Table> Capture::table_named(std::string_view name) {
   for (const Entry& entry : list().entries) {
-    if (same_name(entry.table.name, name)) return entry.table;
+    if (same_name(entry.table.name, name) && !entry.table.is_only_watched()) return entry.table;
   }
   return std::nullopt;
 }
 
-bool Capture::is_provided(TableId table) {
-  return std::ranges::any_of(list().entries,
-                             [&](const Entry& entry) { return entry.provided && entry.table.id == table; });
+Source Capture::source_of(TableId table) {
+  const auto found =
+      std::ranges::find_if(list().entries, [&](const Entry& entry) { return entry.table.id == table; });
+  return found == list().entries.end() ? Source::published : found->source;
 }
 
 const Shape* Capture::find(TableId table) {
@@ -105,7 +108,7 @@ void Capture::verify(Table& table) {
   auto trigger = connection_.query(
       "SELECT name, sql, name GLOB ? FROM main.sqlite_master WHERE type = 'trigger' AND tbl_name = ? COLLATE "
       "NOCASE ORDER BY rowid",
-      triggers_of(table.id), table.name);
+      triggers_of(table), table.name);
   while (trigger.step()) {
     if (trigger.integer(2) != 0) present.emplace(trigger.text(0), trigger.text(1));
     if (trigger.integer(2) == 0 && !present.empty()) ours_are_newest = false;
@@ -128,39 +131,57 @@ void Capture::verify(Table& table) {
 
   table.uncaptured.clear();
   for (const ColumnSchema& column : shape->schema.columns) {
-    if (!column.column.generated && !table.find(column.name())) table.uncaptured.push_back(column.name());
+    if (!table.is_only_watched() && !column.column.generated && !table.find(column.name()))
+      table.uncaptured.push_back(column.name());
   }
 }
 
 void Capture::create_triggers(const Shape& shape) {
   rehearse_triggers(shape);
-  drop_triggers(connection_, triggers_of(shape.table.id));
+  drop_triggers(connection_, triggers_of(shape.table));
   for (const Trigger& trigger : capture_triggers(shape)) connection_.execute(trigger.sql);
 }
 
-Table Capture::add(Table table, bool provided) {
+Table Capture::add(Table table, Source source) {
+  table.number_columns({});
   table.id = list().last_id = list().last_id.next();
-  list().entries.push_back({table, provided});
+  list().entries.push_back({table, source});
   widen_log(connection_, table.width());
   create_triggers(*find(table.id));
+  return table;
+}
+
+void Capture::lift(TableId table) { drop_triggers(connection_, triggers_of(find(table)->table)); }
+
+Table Capture::reshape(TableId id, Table table) {
+  Table& earlier =
+      std::ranges::find_if(list().entries, [&](const Entry& entry) { return entry.table.id == id; })->table;
+  table.id = id;
+  table.number_columns(earlier);
+  widen_log(connection_, table.width());
+  rearrange_log(connection_, earlier, table);
+  earlier = table;
+  shapes_.erase(id);
+  create_triggers(*find(id));
   return table;
 }
 
 void Capture::want(const std::vector<WantedTable>& tables) {
   keep_only(tables);
   for (const WantedTable& wanted : tables) {
-    if (table_named(wanted.name)) continue;
+    if (std::ranges::any_of(list().entries,
+                            [&](const Entry& entry) { return same_name(entry.table.name, wanted.name); }))
+      continue;
     const TableSchema schema = read_schema(connection_, wanted.name);
-    add(lay_out(schema, choose_key(schema)), false);
+    add(need_of(tables, wanted.name) == Need::watching ? Table{.name = schema.name}
+                                                       : lay_out(schema, choose_key(schema)),
+        Source::published);
   }
   std::vector<TableSchema> counting;
-  for (auto& [table, provided] : list().entries) {
-    if (provided) continue;
-    const auto wants_blocks = [name = table.name](const WantedTable& wanted) {
-      return wanted.key_blocks && same_name(wanted.name, name);
-    };
+  for (auto& [table, source] : list().entries) {
+    if (source != Source::published) continue;
     const Shape& shape = *find(table.id);
-    table.key_blocks = shape.keyed_by_rowid() && std::ranges::any_of(tables, wants_blocks);
+    table.key_blocks = shape.keyed_by_rowid() && need_of(tables, table.name) == Need::key_blocks;
     if (table.key_blocks) counting.push_back(shape.schema);
   }
   add_autoincrement(connection_, counting);
@@ -169,9 +190,9 @@ void Capture::want(const std::vector<WantedTable>& tables) {
 
 void Capture::keep_only(const std::vector<WantedTable>& tables) {
   std::erase_if(list().entries, [&](const Entry& entry) {
-    const auto is_it = [&](const WantedTable& wanted) { return same_name(wanted.name, entry.table.name); };
-    if (entry.provided || std::ranges::any_of(tables, is_it)) return false;
-    drop_triggers(connection_, triggers_of(entry.table.id));
+    if (entry.source != Source::published || serves(entry.table, need_of(tables, entry.table.name)))
+      return false;
+    drop_triggers(connection_, triggers_of(entry.table));
     shapes_.erase(entry.table.id);
     return true;
   });
@@ -227,6 +248,7 @@ bool has_null_key(Connection& connection, const Shape& shape) {
 
 void remove_all_of_ours(Connection& connection) {
   drop_triggers(connection, "packmule_[0-9]*");
+  drop_triggers(connection, "packmule_watch_[0-9]*");
   remove_autoincrements(connection);
   for (const char* table : {"log", "tokens", "conflicts", "site"}) {
     connection.execute(fmt::format("DROP TABLE IF EXISTS main.packmule_{}", table));

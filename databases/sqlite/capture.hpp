@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "databases/captured.hpp"
 #include "databases/database.hpp"
 #include "databases/sqlite/shape.hpp"
 
@@ -14,8 +15,9 @@ class Capture {
   explicit Capture(Connection& connection) : connection_(connection) {}
 
   std::vector<Table> tables();
+  /// Not one that is only watched.
   std::optional<Table> table_named(std::string_view name);
-  bool is_provided(TableId table);
+  Source source_of(TableId table);
   /// Lasts until the next `refresh`.
   const Shape* find(TableId table);
 
@@ -31,7 +33,10 @@ class Capture {
   /// Notes that only our own work has changed the schema since `verify`.
   void keep_verified();
 
-  Table add(Table table, bool provided);
+  Table add(Table table, Source source);
+  /// Takes the table's triggers off, until `reshape` gives it its new form.
+  void lift(TableId table);
+  Table reshape(TableId id, Table table);
   /// As `Database::capture`.
   void want(const std::vector<WantedTable>& tables);
 
@@ -42,9 +47,9 @@ class Capture {
  private:
   struct Entry {
     Table table;
-    bool provided = false;
+    Source source{};
 
-    static auto fields(auto& self) { return std::tie(self.table, self.provided); }
+    static auto fields(auto& self) { return std::tie(self.table, self.source); }
   };
   struct List {
     TableId last_id;

@@ -51,7 +51,7 @@ std::optional<Description> describe_table(Connection& connection, Capture& captu
   const auto captured = capture.table_named(name);
   description.table = captured ? *captured : lay_out(schema, choose_key(schema));
   description.obstacle = obstacle_in(connection, description.table, schema);
-  description.is_provided = capture.is_provided(description.table.id);
+  description.is_provided = capture.source_of(description.table.id) != Source::published;
   description.generates_keys =
       description.obstacle.empty() && Shape(description.table, schema).keyed_by_rowid();
   if (description.generates_keys && !has_autoincrement(schema))

@@ -3,10 +3,11 @@
 #pragma once
 
 #include "databases/database.hpp"
+#include "databases/sqlite/connection.hpp"
 #include "databases/sqlite/shape.hpp"
 
 namespace packmule::sqlite {
 
-std::unique_ptr<Filter> make_filter(const Shape& shape, const Criteria& criteria);
+std::unique_ptr<Filter> make_filter(Connection& connection, const Shape& shape, const Criteria& criteria);
 
 }  // namespace packmule::sqlite

@@ -50,7 +50,7 @@ std::vector<IndexOutline> plain_indexes(Connection& connection, const Shape& sha
   std::vector<IndexOutline> indexes;
   auto part = connection.query(R"(
       SELECT part.seqno, part.name, list."unique" FROM pragma_index_list(?, 'main') AS list,
-        pragma_index_info(list.name, 'main') AS part WHERE NOT list.partial ORDER BY list.name, part.seqno)",
+        pragma_index_info(list.name, 'main') AS part WHERE NOT list.partial AND list.name NOT GLOB 'packmule_*' ORDER BY list.name, part.seqno)",
                                shape.table.name);
   while (part.step()) {
     if (part.integer(0) == 0) indexes.push_back({.unique = part.integer(2) != 0});
@@ -119,6 +119,17 @@ Outline make_outline(Connection& connection, const Shape& shape, const std::vect
     outline_default(connection, column.default_value, outline.columns.back());
   }
   return outline;
+}
+
+std::string added_column(const TableDefinition& definition, size_t index) {
+  const Column& column = definition.table.columns[index];
+  const ColumnOutline& outline = definition.blueprint.outline.columns[index];
+  const bool has_own_type = definition.table.dialect == Dialect::sqlite;
+  auto text = quote(column.name) + (!has_own_type         ? " " + type_for(outline)
+                                    : column.type.empty() ? ""
+                                                          : " " + quote(column.type));
+  if (outline.fallback != Fallback::constant || default_for(outline) == "NULL") return text;
+  return text + (outline.not_null ? " NOT NULL" : "") + " DEFAULT " + default_for(outline);
 }
 
 Blueprint blueprint_from_outline(const TableDefinition& definition) {

@@ -1,5 +1,6 @@
 #include "databases/sqlite/provide.hpp"
 
+#include "databases/sqlite/altering.hpp"
 #include "databases/sqlite/blueprint.hpp"
 #include "databases/sqlite/key_counter.hpp"
 #include "databases/sqlite/outline.hpp"
@@ -13,7 +14,7 @@ namespace {
 
 /// A table that the application made must store the parent's values as the parent does.
 void check_fit(const TableSchema& schema, const TableDefinition& definition) {
-  for (size_t i = 0; i < definition.column_ids.size(); ++i) {
+  for (size_t i = 0; i < definition.table.stored_width(); ++i) {
     const Column& theirs = definition.table.columns[i];
     const ColumnSchema* ours = schema.find(theirs.name);
     if (ours == nullptr || ours->column.generated)
@@ -40,13 +41,20 @@ Shape shape_for(const TableSchema& schema, const Table& theirs) {
 }  // namespace
 
 Table provide_table(Connection& connection, Capture& capture, const TableDefinition& definition,
-                    std::vector<BuildStep>& after_rows) {
+                    const std::optional<Provided>& earlier, std::vector<BuildStep>& after_rows) {
   const Table& theirs = definition.table;
   const bool is_foreign = theirs.dialect != Dialect::sqlite;
   const Blueprint blueprint = is_foreign ? blueprint_from_outline(definition) : definition.blueprint;
-  if (capture.table_named(theirs.name)) throw unlike_parents(theirs, "it is published here already");
-  if (!connection.any("SELECT 1 FROM main.sqlite_master WHERE type = 'table' AND name = ? COLLATE NOCASE",
-                      theirs.name)) {
+  if (!earlier && capture.table_named(theirs.name))
+    throw unlike_parents(theirs, "it is published here already");
+  const bool is_new = !connection.any(
+      "SELECT 1 FROM main.sqlite_master WHERE type = 'table' AND name = ? COLLATE NOCASE", theirs.name);
+  if (earlier && capture.source_of(earlier->table) == Source::created) {
+    capture.lift(earlier->table);
+    drop_columns(connection, capture.find(earlier->table)->table, earlier->dropped);
+    add_columns(connection, definition);
+  }
+  if (is_new) {
     for (const BuildStep& step : blueprint.before_rows) build(connection, step.sql);
     after_rows.insert(after_rows.end(), blueprint.after_rows.begin(), blueprint.after_rows.end());
   }
@@ -63,7 +71,9 @@ Table provide_table(Connection& connection, Capture& capture, const TableDefinit
   ours.purges = theirs.purges;
   ours.key_blocks = theirs.key_blocks && theirs.counted_key() && shape.keyed_by_rowid();
   if (ours.key_blocks) add_autoincrement(connection, {schema});
-  ours = capture.add(ours, true);
+  ours = earlier ? capture.reshape(earlier->table, ours)
+                 : capture.add(ours, is_new ? Source::created : Source::provided);
+  if (earlier && !earlier->was_withdrawn) return ours;
   connection.execute(fmt::format("{} SELECT {}, {} FROM {}", log_insert(ours.key_width),
                                  log_code(ours.id, Before::absent), shape.column_list(ours.key_width),
                                  shape.name()));

@@ -23,6 +23,7 @@ Shape::Shape(Table captured, TableSchema live) : table(std::move(captured)), sch
       throw Error(Remedy::person, fmt::format("{} has no column {}", table.name, column.name));
     columns.push_back(*found);
   }
+  if (table.is_only_watched()) return;
   const auto key =
       std::ranges::find_if(schema.uniques, [&](const auto& index) { return is_key_of(index, table); });
   if (key == schema.uniques.end()) {

@@ -31,7 +31,9 @@ class SqliteSnapshot final : public Snapshot {
   }
 
   void read_table(const Table& table, const std::function<void(const Rows&)>& visit) override {
-    read_whole_table(connection_, *capture_.find(table.id), visit);
+    const Shape* known = capture_.find(table.id);
+    read_whole_table(connection_,
+                     known != nullptr ? *known : Shape(table, read_schema(connection_, table.name)), visit);
   }
 
   std::optional<std::string> record(std::string_view name) override { return read_record(connection_, name); }
@@ -40,6 +42,8 @@ class SqliteSnapshot final : public Snapshot {
   int64_t highest_key(const Table& table, ColumnIndex) override {
     return sqlite::highest_key(connection_, table);
   }
+
+  void hold(TableId) override {}
 
   void commit(Token token) override {
     scope_.commit();

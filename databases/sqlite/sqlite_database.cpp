@@ -7,6 +7,8 @@
 #include "databases/sqlite/conflict_log.hpp"
 #include "databases/sqlite/describe.hpp"
 #include "databases/sqlite/filter.hpp"
+#include "databases/sqlite/indexes.hpp"
+#include "databases/sqlite/join.hpp"
 #include "databases/sqlite/key_counter.hpp"
 #include "databases/sqlite/outline.hpp"
 #include "databases/sqlite/records.hpp"
@@ -53,6 +55,7 @@ class SqliteDatabase final : public Database {
 
   void uninstall() override {
     Scope scope(connection_, Scope::write);
+    match_indexes(connection_, {});
     remove_all_of_ours(connection_);
     scope.commit();
   }
@@ -82,11 +85,22 @@ class SqliteDatabase final : public Database {
   }
 
   std::unique_ptr<Filter> filter(const Table& table, const Criteria& criteria) override {
-    return make_filter(shape_of(table), criteria);
+    return make_filter(connection_, shape_of(table), criteria);
+  }
+
+  std::unique_ptr<Join> join(const Joining& joining) override {
+    return make_join(connection_, shape_of(joining.follower), shape_of(joining.followed), joining);
+  }
+
+  std::vector<std::string> check_where(const Table& table, const std::string& where) override {
+    return sqlite::check_where(connection_, shape_of(table), where);
+  }
+
+  void check_join(const Joining& joining) override {
+    sqlite::check_join(connection_, shape_of(joining.follower), shape_of(joining.followed), joining);
   }
 
   uint64_t count(const Table& table, const std::string& where) override {
-    if (!where.empty()) check_where(shape_of(table), where);
     const auto sql = fmt::format("SELECT count(*) FROM main.{}{}", quote(table.name),
                                  where.empty() ? "" : " WHERE " + enclose(where));
     return static_cast<uint64_t>(connection_.integer(sql));
@@ -95,6 +109,7 @@ class SqliteDatabase final : public Database {
   void capture(const std::vector<WantedTable>& tables) override {
     CaptureChange change(connection_, capture_);
     capture_.want(tables);
+    match_indexes(connection_, tables);
     // An agent that is running reads the list of tables again only when the schema has changed.
     connection_.execute("CREATE TABLE main.packmule_trial (x)");
     connection_.execute("DROP TABLE main.packmule_trial");

@@ -35,9 +35,9 @@ class SqliteTransaction final : public Transaction {
 
   std::optional<std::string> record(std::string_view name) override { return read_record(connection_, name); }
 
-  Table provide(const TableDefinition& definition) override {
+  Table provide(const TableDefinition& definition, const std::optional<Provided>& earlier) override {
     watched_.reset();  // Which of a trigger's writes are replicated may change now.
-    return provide_table(connection_, capture_, definition, after_rows_);
+    return provide_table(connection_, capture_, definition, earlier, after_rows_);
   }
 
   void complete(const Table& table, Rows& rows) override { open(table).complete(rows); }

@@ -111,9 +111,22 @@ class TriggerWriter {
 
 }  // namespace
 
-std::vector<Trigger> capture_triggers(const Shape& shape) { return TriggerWriter(shape).all(); }
+std::vector<Trigger> capture_triggers(const Shape& shape) {
+  if (!shape.table.is_only_watched()) return TriggerWriter(shape).all();
+  // An apply takes these for the user's own, so they also tell of what the user's triggers write meanwhile.
+  std::vector<Trigger> triggers;
+  for (const char* event : {"insert", "update", "delete"}) {
+    const auto name = fmt::format("packmule_watch_{}_{}", shape.table.id.value, event);
+    triggers.push_back(
+        {name, fmt::format(
+                   "CREATE TRIGGER {} AFTER {} ON {} BEGIN INSERT INTO packmule_log (what) VALUES ({}); END",
+                   name, event, quote(shape.table.name), log_code(shape.table.id, Before::absent))});
+  }
+  return triggers;
+}
 
 void rehearse_triggers(const Shape& shape) {
+  if (shape.table.is_only_watched()) return;
   Connection stage(":memory:", true, {});
   stage.execute(
       fmt::format("CREATE TABLE packmule_log (what, {})", list(shape.table.width(), ", ", log_column)));

@@ -55,6 +55,14 @@ void widen_log(Connection& connection, size_t width) {
   }
 }
 
+void rearrange_log(Connection& connection, const Table& from, const Table& to) {
+  const auto assignments = list(to.width(), ", ", [&](size_t i) {
+    const auto source = from.find(to.columns[i].id);
+    return log_column(i) + " = " + (source ? log_column(*source) : "NULL");
+  });
+  connection.execute(fmt::format("UPDATE packmule_log SET {} WHERE what / 8 = ?", assignments), to.id.value);
+}
+
 UndoLog::UndoLog(Connection& connection, Capture& capture, Token after)
     : connection_(connection), capture_(capture), start_(last_entry_of(connection, after)) {}
 

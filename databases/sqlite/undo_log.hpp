@@ -31,6 +31,9 @@ std::string log_insert(size_t width);
 void create_log(Connection& connection, Token first);
 void widen_log(Connection& connection, size_t width);
 
+/// Moves the values of a table's entries to where a new form of the table has their columns.
+void rearrange_log(Connection& connection, const Table& from, const Table& to);
+
 /// The entries after a token, as a transaction or a snapshot sees them.
 class UndoLog {
  public:

@@ -1,17 +1,15 @@
 #pragma once
 
+#include "databases/database.hpp"
+#include "databases/sqlite/connection.hpp"
 #include "databases/sqlite/shape.hpp"
 
 namespace packmule::sqlite {
 
-/// A table with the same name and columns, which compares values as the real one does. It has no rowid, since
-/// a row's image has none.
-std::string stand_in_for(const Shape& shape);
-
-/// A user's WHERE as one expression, whatever comment it ends in.
-std::string enclose(const std::string& where);
-
-/// Throws unless the WHERE is one expression whose value depends on the row alone.
-void check_where(const Shape& shape, const std::string& where);
+/// Throws unless it is one expression that only a change to rows can make true or false. Returns the tables
+/// that its subqueries read.
+std::vector<std::string> check_where(Connection& connection, const Shape& shape, const std::string& where);
+/// The same for the condition of a join, which may read no other table.
+void check_join(Connection& connection, const Shape& follower, const Shape& followed, const Joining& joining);
 
 }  // namespace packmule::sqlite
