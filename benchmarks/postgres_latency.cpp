@@ -42,7 +42,8 @@ Words follow(const Effort& effort, const PostgresPair& pair, const std::string& 
   report(fmt::format("Parent to {} child", engine), parent, child);
   report(engine + " child to parent", child, parent);
   const auto shares = effort.medians([&] {
-    return shares_of_core({{link.parents_agent()}, pair.source().backends(), {link.childs_agent()}}, span);
+    return shares_of_core({{link.parents_agent()}, pair.source().agents_backends(), {link.childs_agent()}},
+                          span);
   });
   link.stop();
   return {engine, show_share(shares[0]), show_share(shares[1]), show_share(shares[2])};

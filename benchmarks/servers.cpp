@@ -49,12 +49,12 @@ ServerDatabase::ServerDatabase(const ServerDatabase& original, std::string name)
   superuser(fmt::format("GRANT CREATE ON DATABASE {} TO {}", name_, PostgresServer::role));
 }
 
-std::vector<pid_t> ServerDatabase::backends() const {
+std::vector<pid_t> ServerDatabase::agents_backends() const {
+  const auto query = fmt::format(
+      "SELECT pid FROM pg_stat_activity WHERE datname = '{}' AND application_name = 'packmule'", name_);
   std::vector<pid_t> ids;
-  for (const auto& id :
-       Sql(server_.superuser_url())
-           .rows(fmt::format("SELECT pid FROM pg_stat_activity WHERE datname = '{}'", name_)))
-    ids.push_back(std::stoi(id));
+  for (const auto& id : Sql(server_.superuser_url()).rows(query)) ids.push_back(std::stoi(id));
+  if (ids.empty()) throw std::runtime_error("no agent is connected to " + url());
   return ids;
 }
 

@@ -38,8 +38,8 @@ class ServerDatabase {
 
   /// Leaves it as autovacuum would in time.
   void vacuum() const { connect_as_superuser()("VACUUM (FREEZE, ANALYZE)"); }
-  /// The server's processes for those who are connected to it.
-  std::vector<pid_t> backends() const;
+  /// The server's processes for the agent that is connected to it.
+  std::vector<pid_t> agents_backends() const;
 
  private:
   const PostgresServer& server_;
