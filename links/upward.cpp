@@ -11,7 +11,12 @@ Upward::Upward(Press& press, LinkId parent, const Mappings& provided, const std:
 
 void Upward::route(const NetRows& net) {
   const auto mapping = by_our_id_.find(net.table->id);
-  if (mapping == by_our_id_.end() || offers(*net.table)) return;
+  if (mapping == by_our_id_.end()) return;
+  if (offers(*net.table)) {
+    Rows& images = overwritten_.try_emplace(net.table->id, net.table->width()).first->second;
+    for (size_t row = 0; row < net.size(); ++row) add_overwritten(net.stretches(row), parent_, images);
+    return;
+  }
   if (std::exchange(segment_, net.segment) != net.segment) body_.cut();
   if (table_ != net.table->id) body_.start(mapping->second, net.table->key_width);
   table_ = net.table->id;
@@ -28,16 +33,26 @@ bool Upward::offers(const Table& table) const {
   return gap != gaps_.end() && !(table.purges && gap->second == Gap::emptied);
 }
 
+/// The table no longer shows what an apply overwrote. Those images go too, so that the parent logs what
+/// loses.
+void Upward::offer(const Table& table, Gap gap, Snapshot& snapshot) {
+  const auto add = [&](Action action, const Rows& rows) {
+    for (size_t i = 0; i < rows.size(); ++i) body_.add({action, {}, rows[i]}, table.key(rows[i]));
+  };
+  const Rows& overwritten = overwritten_[table.id];
+  body_.start(by_our_id_.at(table.id), table.key_width);
+  body_.begin_whole(gap);
+  add(Action::insert, overwritten);
+  body_.flush();
+  snapshot.read_table(table, [&](const Rows& rows) { add(Action::insert, rows); });
+  body_.end_whole(gap);
+  add(Action::ask, overwritten);
+}
+
 const std::vector<StagedBody>& Upward::finish(const Catalog& catalog, Snapshot& snapshot) {
   for (const auto& [id, gap] : gaps_) {
     const Table& table = *catalog.find(id);
-    if (!by_our_id_.contains(id) || !offers(table)) continue;
-    body_.start(by_our_id_.at(id), table.key_width);
-    body_.begin_whole(gap);
-    snapshot.read_table(table, [&](const Rows& rows) {
-      for (size_t i = 0; i < rows.size(); ++i) body_.add({Action::insert, {}, rows[i]}, table.key(rows[i]));
-    });
-    body_.end_whole(gap);
+    if (by_our_id_.contains(id) && offers(table)) offer(table, gap, snapshot);
   }
   body_.cut();
   return body_.bodies();

@@ -15,6 +15,7 @@ class Upward {
 
  private:
   bool offers(const Table& table) const;
+  void offer(const Table& table, Gap gap, Snapshot& snapshot);
 
   LinkId parent_;
   std::map<TableId, Mapping> by_our_id_;
@@ -23,6 +24,7 @@ class Upward {
   uint32_t segment_ = 0;
   TableId table_;
   std::vector<Owed> owed_;
+  std::map<TableId, Rows> overwritten_;  // In the tables that are offered.
 };
 
 }  // namespace packmule

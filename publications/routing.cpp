@@ -53,6 +53,16 @@ void owed_to_parent(std::span<const Stretch> history, LinkId parent, std::option
   if (asks) owed.push_back({Action::ask});
 }
 
+void add_overwritten(std::span<const Stretch> history, LinkId parent, Rows& images) {
+  Row known = history.front().before;
+  for (const Stretch& stretch : history) {
+    if (stretch.arrival.link != parent) continue;
+    if (exists(stretch.before) && (stretch.arrival.settle || !same(known, stretch.before)))
+      images.add(stretch.before);
+    known = stretch.after;
+  }
+}
+
 bool says_anything(const Owed& owed, std::span<const ColumnIndex> columns) {
   return owed.action != Action::update ||
          std::ranges::any_of(columns, [&](ColumnIndex i) { return owed.from[i] != owed.to[i]; });

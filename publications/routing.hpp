@@ -35,6 +35,9 @@ std::optional<Owed> owed_to_child(std::span<const Stretch> history, const Relati
 void owed_to_parent(std::span<const Stretch> history, LinkId parent, std::optional<Row> purged,
                     std::vector<Owed>& owed);
 
+/// The images that an apply overwrote or displaced before the parent had been told of them.
+void add_overwritten(std::span<const Stretch> history, LinkId parent, Rows& images);
+
 /// Whether it tells the receiver anything, if only these columns travel.
 bool says_anything(const Owed& owed, std::span<const ColumnIndex> columns);
 
