@@ -152,10 +152,12 @@ void Business::transfer(Member& at) {
 void Business::truncate(Member& at) {
   ++fleet_.tally.truncations;
   const int kind = dice_.below(6);
-  if (kind == 0) {
+  // An offer that crosses the parent's own TRUNCATE loses its new rows to the conflict log. Items may, but
+  // every event must arrive.
+  if (kind == 0 && (truncates_events_ == nullptr || truncates_events_ == &at)) {
+    truncates_events_ = &at;
     end_long_transaction(at);  // Its lock would be in the way.
     at.sql(statements::refill_events());
-    has_offered_events = has_offered_events || at.parent != nullptr;
   } else if (kind == 1 && at.parent == nullptr) {  // An offer has no old values, so its increments may lose.
     at.sql(statements::refill("account"));
   } else if (kind == 2 && habits_.refers) {

@@ -46,7 +46,6 @@ class Business {
   std::array<int64_t, accounts> balances{};
   size_t events = 0;
   bool filters_on_state = false;
-  bool has_offered_events = false;  ///< A child has truncated them.
 
  private:
   struct LongTransaction {
@@ -73,6 +72,7 @@ class Business {
   Habits habits_;
   int last_mark_ = 1000;
   std::map<const Member*, LongTransaction> long_transactions_;
+  const Member* truncates_events_ = nullptr;
 };
 
 }  // namespace packmule::test

@@ -62,9 +62,7 @@ void check_nothing_lost(Fleet& fleet, const Business& business) {
   accounted.merge(marks_at(fleet.root()));
   for (Member& member : fleet.members) {
     member.site->database().read_conflicts([&](const Conflict& conflict) {
-      // An offer lacks the events that were on their way to its child.
-      const bool was_not_offered = business.has_offered_events && !exists(conflict.lost);
-      expect(conflict.table != "event" || was_not_offered, "generated keys collide");
+      expect(conflict.table != "event", "generated keys collide");
       for (size_t i = 0; i < conflict.lost.size(); ++i) {
         if (conflict.columns[i] == "a" || conflict.columns[i] == "b")
           accounted.insert(static_cast<int>(conflict.lost[i].as_integer()));
