@@ -29,7 +29,8 @@ std::vector<LinkId> links_of(Site& site) {
 std::string Member::owner_list() const { return fmt::format("{}", fmt::join(owners, ", ")); }
 
 Member& Fleet::add(const std::string& name) {
-  if (is_mixed && dice.chance(0.65)) return members.emplace_back(name, rented_.emplace_back().url());
+  if (is_mixed && dice.chance(postgres_share))
+    return members.emplace_back(name, rented_.emplace_back().url());
   Member& member = members.emplace_back(name, scratch_ / (name + ".db"));
   member.sql("PRAGMA synchronous = OFF");
   if (dice.chance(0.8)) member.sql("PRAGMA journal_mode = WAL");

@@ -70,6 +70,7 @@ class Fleet : private Report {
   ManualClock clock;
   Carrier carrier;
   std::deque<Member> members;
+  double postgres_share = 0.65;  ///< Of the sites of a mixed fleet.
   double kills = 0;
   std::function<void(Member&)> race;
   std::function<void(Member&)> after_pass;

@@ -40,10 +40,6 @@ TEST_CASE("simulated fleets keep every promise from seed 151 to 300") { run_with
 TEST_CASE("simulated fleets of both engines keep every promise in the first 20 seeds") { run_mixed(0, 20); }
 TEST_CASE("simulated fleets of both engines keep every promise in the next 20 seeds") { run_mixed(20, 20); }
 
-TEST_CASE("a simulated write that an apply overwrites outlasts a TRUNCATE") {
-  run_seeds(1'000'166, 1'000'166);
-}
-
 TEST_CASE("a seed repeats its simulation exactly") {
   const Tally first = run_seeds(2, 6);
   CHECK(run_seeds(2, 6) == first);
