@@ -1,10 +1,12 @@
 #include "links/applying.hpp"
 
+#include <set>
 #include <utility>
 
 #include "delivery/inbox.hpp"
 #include "delivery/stream.hpp"
 #include "links/apply_batches.hpp"
+#include "links/body_reader.hpp"
 #include "links/scanning.hpp"
 #include "model/text.hpp"
 
@@ -130,6 +132,29 @@ std::vector<BatchHeader> waiting_on(const Workplace& place, const Link& link) {
   return {};
 }
 
+bool holds_offer(const StoreReader& store, LinkId link, const BatchHeader& batch, ChunkDecoder& decoder) {
+  try {
+    for (BodyReader body(store, tape_of(link, batch.id.number), batch.size, decoder); body.next();) {
+      if (body.header().kind == ChunkKind::whole_begins) return true;
+    }
+  } catch (const Error& error) {
+    if (!is_about_the_batch(error)) throw;  // Else it holds the link in its turn.
+  }
+  return false;
+}
+
+/// The places of the batches that hold an offer, and the end. A scan must come before each, since a row that
+/// an earlier batch left to be settled is contested only once that has been sent.
+std::set<size_t> scan_points(const Workplace& place, const Link& link, Batches waiting) {
+  std::set<size_t> points = {waiting.size()};
+  const auto store = place.store.read();
+  ChunkDecoder decoder;
+  for (size_t i = 1; i < waiting.size() && link.leads_to_child(); ++i) {
+    if (holds_offer(store, link.id, waiting[i], decoder)) points.insert(i);
+  }
+  return points;
+}
+
 Error held_at(const Link& link, Batches waiting, const Error& cause) {
   const auto behind =
       waiting.size() > 1 ? fmt::format(", nor from {} behind it", counted(waiting.size() - 1, "batch")) : "";
@@ -149,8 +174,11 @@ Applied apply_waiting(const Workplace& place, const Link& link, OnError on_error
   const auto rest = [&] { return Batches(all).subspan(applying.done().batches); };
   std::string hold;
   try {
-    for (applying.apply_some(rest()); !rest().empty(); applying.apply_some(rest())) {
-      if (!link.leads_to_child()) scan(place);
+    const auto points = scan_points(place, link, all);
+    while (!rest().empty()) {
+      const size_t done = applying.done().batches;
+      if (done > 0 && (!link.leads_to_child() || points.contains(done))) scan(place);
+      applying.apply_some(rest().first(*points.upper_bound(done) - done));
     }
   } catch (const Error& error) {
     if (!is_about_the_batch(error)) throw;

@@ -57,5 +57,17 @@ TEST_CASE("a value that follows a TRUNCATE is logged as lost if an apply overwri
   CHECK(lost == std::vector<int64_t>{2});
 }
 
+TEST_CASE("an offer leaves alone a row that the batch before it lost to the parent") {
+  OneItem pair({});
+  pair.child().sql("DELETE FROM item");
+  pair.root().sql("UPDATE item SET a = 1");
+  pair.fleet.round();
+  pair.child().sql("TRUNCATE item");
+  pair.fleet.pass(pair.child());
+  pair.fleet.heal_and_drain();
+  CHECK(pair.root().sql.rows("SELECT * FROM item") == Lines{"0|0|1"});
+  CHECK(pair.child().sql.rows("SELECT * FROM item") == Lines{"0|0|1"});
+}
+
 }  // namespace
 }  // namespace packmule::test
