@@ -86,6 +86,7 @@ GivenRows::GivenRows(Connection& connection, const Shape& shape)
                   list(shape.table.width(), ", ", [&](size_t i) { return shape.columns[i].declaration(); }),
                   shape.column_list(shape.table.key_width));
   sqlite3_create_module(connection.handle(), name_.c_str(), &module_of_rows, &source_);
+  connection.query("SELECT 1 FROM " + name_);  // Declares it, which an authorizer would take for a read.
 }
 
 GivenRows::~GivenRows() { sqlite3_create_module(connection_.handle(), name_.c_str(), nullptr, nullptr); }

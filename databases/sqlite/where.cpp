@@ -65,7 +65,8 @@ struct Reach {
 
 Reach reach_of(Connection& connection, const std::string& sql) {
   Reach reach;
-  connection.query("SELECT 1 FROM main.sqlite_master");  // Reads the schema, if it must.
+  // What is done only at first use must not be watched.
+  connection.query("SELECT 1 FROM json_each(1), json_tree(1)");
   const auto restore = [](Connection* watched) {
     sqlite3_set_authorizer(watched->handle(), nullptr, nullptr);
     watched->configure(SQLITE_DBCONFIG_DQS_DML, true);
