@@ -49,8 +49,10 @@ class FromChild final : public Applier {
     misfits_.give_up();
     References references(bench_, [this](const Table& table, Row row) {
       const auto share = shares_.find(table.id);
-      return share != shares_.end() && share->second.terms.direction != Direction::down &&
-             authority_of(share->second).owns(row);
+      const bool may_write = share != shares_.end() && share->second.terms.direction != Direction::down &&
+                             authority_of(share->second).owns(row);
+      if (may_write) reach_.note_cascade(table, row);
+      return may_write;
     });
     bool is_judged = false;
     do {
@@ -59,6 +61,7 @@ class FromChild final : public Applier {
       if (bench_.found.size() > 0) return;
       for (const auto& [row, offence] : namesakes_.all()) bench_.found.add(row, offence);
     } while (references.mend() && bench_.found.size() == 0);
+    if (bench_.found.size() == 0) reach_.judge_cascades(references);
   }
 
  private:
@@ -121,8 +124,13 @@ class FromChild final : public Applier {
     const std::string_view conflict = conflicts_[index];
     const bool meets_row =
         change.action == Action::insert && exists(current) && !agree(proposed_[index], change.after);
-    bench_.log(table, change.after, current, base,
-               !conflict.empty() || meets_row || is_respelled || change.action == Action::ask);
+    // The child had not heard of some column, and cannot know what that is given here.
+    const bool lacks_column =
+        change.action == Action::insert &&
+        std::ranges::any_of(share.sent, [&](ColumnIndex i) { return !change.after[i].present(); });
+    bench_.log(
+        table, change.after, current, base,
+        !conflict.empty() || meets_row || lacks_column || is_respelled || change.action == Action::ask);
     if (!conflict.empty()) log_losers(table, conflict, change, current, proposed_[index]);
     reach_.note(share, current, proposed_[index], is_on_trust);
     add_write(table, current, proposed_[index], writes_);

@@ -8,6 +8,7 @@
 
 #include "apply/applier.hpp"
 #include "apply/authority.hpp"
+#include "apply/references.hpp"
 
 namespace packmule {
 
@@ -23,6 +24,11 @@ class Reach {
   void look_ahead(const Share& share);
   void judge();
 
+  /// Before a foreign key's action changes this row.
+  void note_cascade(const Table& table, Row row);
+  /// Once all such actions have run.
+  void judge_cascades(const References& references);
+
  private:
   struct Follower {
     const Selection* selection;
@@ -31,10 +37,21 @@ class Reach {
     auto operator<=>(const Follower&) const = default;
   };
 
-  void suspect_followers(const Table& table, const Follower& follower);
+  /// Rows that other rows may come to follow, each with the key of the change that would do it.
+  struct Leaders {
+    Follower follower;
+    Rows rows;
+    std::vector<std::string> bringers;
+  };
+
+  void add_reader(TableId reader, const Selection& selection, bool is_indirect);
+  void suspect_followers(const Leaders& leaders, std::set<std::string>& seen, std::vector<Leaders>& further);
   /// The rows of a table that its subqueries give the child.
   void each_owned(const Share& share, const std::function<void(Row)>& visit);
+  void remember_readers_of(TableId inner);
+  bool has_gained(TableId reader);
   void judge_trusted();
+  void judge_gains();
   void judge_subqueries();
   void refuse(const std::string& key) const;
 
@@ -53,6 +70,7 @@ class Reach {
   Sorter made_;
   Sorter gains_;  // By the key of a row that the child would gain: the key of the row that brings it.
   Sorter inner_writes_;
+  std::map<TableId, Rows> cascaded_;  // The keys, in tables that subqueries read.
 };
 
 }  // namespace packmule

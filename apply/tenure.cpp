@@ -5,6 +5,7 @@
 namespace packmule {
 
 bool Tenure::was_owned(const Table& table, Row row) {
+  if (!doubted_.empty() && doubted_.contains(packed_key(table, row))) return false;
   const Share& share = shares_.at(table.id);
   bool owned = (!vouched_.empty() && vouched_.contains(packed_key(table, row))) || is_indexed(share, row);
   if (!owned)

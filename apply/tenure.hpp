@@ -20,6 +20,10 @@ class Tenure {
   bool was_owned(const Table& table, Row row);
   /// The child has made the row, or changed it while it was its own, in this transaction.
   void vouch_for(const Table& table, Row row) { vouched_.insert(packed_key(table, row)); }
+  /// Until `end_doubts`, the row proves nothing by its past, so that rows in a ring cannot vouch for each
+  /// other.
+  void doubt(Bytes packed_key) { doubted_.emplace(packed_key); }
+  void end_doubts() { doubted_.clear(); }
 
  private:
   bool is_indexed(const Share& share, Row row) const;
@@ -31,6 +35,7 @@ class Tenure {
   Past& past_;
   BatchNumber base_;
   std::unordered_set<std::string> vouched_;
+  std::unordered_set<std::string> doubted_;
 };
 
 }  // namespace packmule

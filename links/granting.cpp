@@ -1,5 +1,7 @@
 #include "links/granting.hpp"
 
+#include <set>
+
 #include "publications/definitions.hpp"
 #include "publications/difference.hpp"
 
@@ -50,10 +52,22 @@ Audiences write_differences(const Workplace& place, Catalog& catalog, Press& pre
     audiences.join(audience->second, link);
   }
   if (transitions.empty()) return audiences;
-  each_difference(
-      catalog, snapshot, place.store.folder(), transitions, false,
-      {[&](size_t i, const Share& share) { audiences.start(static_cast<Audience>(i), share); },
-       [&](size_t i, const Owed& owed, Row key) { audiences.add(static_cast<Audience>(i), owed, key); }});
+  // A table that only went up has not been kept level, so what the child has of it must give way.
+  std::set<Audience> reloading;
+  const auto start = [&](size_t i, const Share& share) {
+    const auto audience = static_cast<Audience>(i);
+    if (reloading.erase(audience) > 0) audiences.body(audience).end_whole(Gap::unseen);
+    audiences.start(audience, share);
+    const auto earlier = transitions[i].from->find(share.table->id);
+    if (earlier == transitions[i].from->end() || earlier->second.gets_rows()) return;
+    audiences.body(audience).begin_whole(Gap::unseen);
+    reloading.insert(audience);
+  };
+  each_difference(catalog, snapshot, place.store.folder(), transitions, false,
+                  {start, [&](size_t i, const Owed& owed, Row key) {
+                     audiences.add(static_cast<Audience>(i), owed, key);
+                   }});
+  for (const Audience audience : reloading) audiences.body(audience).end_whole(Gap::unseen);
   audiences.cut();
   return audiences;
 }

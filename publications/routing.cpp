@@ -18,6 +18,9 @@ std::optional<Owed> owed_to_child(std::span<const Stretch> history, const Relati
     const bool crossed = changed_by_others || relation.last_sent > stretch.arrival.base;
     if (crossed || stretch.arrival.settle) {
       if (relation.portion == Portion::changes) return std::nullopt;
+      // Only a removal shows that the row was the child's, so that its later writes are accepted. They will
+      // cross it.
+      if (relation.held && !relation.belongs && exists(now)) return Owed{Action::removal};
       return Owed{relation.belongs ? Action::settled : Action::settled_absence, {}, now};
     }
     known = stretch.after;

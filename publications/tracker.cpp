@@ -151,6 +151,16 @@ bool Tracker::is_settled(Bytes key) {
   return std::any_of(moved_.begin(), moved_.end() - 1, [&](const auto& round) { return round->has(key); });
 }
 
+/// Joins rounds as a binary counter carries, so that a long chain of rows leaves few to search.
+void Tracker::join_rounds(size_t rounds) {
+  for (; rounds % 2 == 0; rounds /= 2) {
+    auto both = std::make_unique<Sorter>(store_.folder(), sorter_budget);
+    for (int half = 0; half < 2; ++half, moved_.pop_back())
+      moved_.back()->each([&](Bytes key, Bytes) { both->add(key, {}); });
+    moved_.push_back(std::move(both));
+  }
+}
+
 void Tracker::judge(Tracked& tracked, const Rows& rows,
                     const std::function<void(const Table&, const Rows&, const Verdict&)>& visit) {
   const auto moved = compare(
@@ -181,7 +191,8 @@ void Tracker::each_other(View& view,
       judge(tracked, unlogged, visit);
     });
   }
-  while (!suspects_->empty()) {
+  for (size_t rounds = 0; !suspects_->empty(); ++rounds) {
+    if (rounds > 0) join_rounds(rounds);
     const auto round = std::exchange(suspects_, std::make_unique<Sorter>(store_.folder(), sorter_budget));
     moved_.push_back(std::make_unique<Sorter>(store_.folder(), sorter_budget));
     KeyWindows windows([&](TableId id) -> const Table& { return *tracked_.at(id).table; },

@@ -54,6 +54,7 @@ class Tracker {
                             size_t count);
   void suspect_followers(const Tracked& tracked, const Rows& rows);
   bool is_settled(Bytes key);
+  void join_rounds(size_t rounds);
   void judge(Tracked& tracked, const Rows& rows,
              const std::function<void(const Table&, const Rows&, const Verdict&)>& visit);
 
@@ -64,7 +65,7 @@ class Tracker {
   Netting* log_ = nullptr;
   Verdict verdict_;
   std::unique_ptr<Sorter> suspects_;
-  std::vector<std::unique_ptr<Sorter>> moved_;  // One for each round. The last is still being filled.
+  std::vector<std::unique_ptr<Sorter>> moved_;  // Of earlier rounds. The last is still being filled.
 };
 
 }  // namespace packmule

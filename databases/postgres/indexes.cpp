@@ -7,6 +7,20 @@
 
 namespace packmule::postgres {
 
+namespace {
+
+// An index that starts with all of the columns, or a unique one that is made of some of them.
+constexpr auto serving_index = R"(
+    SELECT FROM pg_index, unnest(indkey) WITH ORDINALITY AS part (number, place),
+                LATERAL (SELECT EXISTS (SELECT FROM pg_attribute WHERE attrelid = indrelid AND attnum = number
+                                        AND attname = ANY ($2::text[]))) AS found (is_wanted)
+    WHERE indrelid = $1::regclass AND indisvalid AND indpred IS NULL AND place <= indnkeyatts
+    GROUP BY indexrelid
+    HAVING count(*) FILTER (WHERE is_wanted AND place <= cardinality($2::text[])) = cardinality($2::text[])
+           OR bool_and(indisunique AND is_wanted))";
+
+}  // namespace
+
 void match_indexes(Connection& connection, const std::vector<WantedTable>& tables) {
   std::vector<std::string> wanted;
   for (const WantedTable& table : tables) wanted.push_back(table.index_name());
@@ -17,13 +31,9 @@ void match_indexes(Connection& connection, const std::vector<WantedTable>& table
     connection.query("DROP INDEX " + index[0]);
   for (const WantedTable& table : tables) {
     const auto name = QualifiedName(table.name).sql();
-    if (table.index.empty() ||
-        connection.any("SELECT FROM pg_index JOIN pg_attribute ON attrelid = indrelid AND attnum = indkey[0] "
-                       "WHERE indrelid = $1::regclass AND attname = $2 AND indisvalid AND indpred IS NULL",
-                       {name, table.index[0]}))
-      continue;
-    connection.query(
-        fmt::format("CREATE INDEX {} ON {} ({})", quote(table.index_name()), name, quote_all(table.index)));
+    if (table.index.empty() || connection.any(serving_index, {name, text_array(table.index)})) continue;
+    connection.query(fmt::format("CREATE INDEX IF NOT EXISTS {} ON {} ({})", quote(table.index_name()), name,
+                                 quote_all(table.index)));
   }
 }
 

@@ -11,12 +11,18 @@
 namespace packmule::sqlite {
 namespace {
 
-bool is_indexed(Connection& connection, const std::string& table, const std::string& first_column) {
-  return same_name(read_schema(connection, table).rowid_alias, first_column) ||
-         connection.any(R"(
-      SELECT 1 FROM pragma_index_list(?1, 'main') AS list, pragma_index_info(list.name, 'main') AS part
-      WHERE NOT list.partial AND part.seqno = 0 AND part.name = ?2 COLLATE NOCASE)",
-                        table, first_column);
+/// Whether an index starts with all of the columns, or a unique one is made of some of them.
+bool is_indexed(Connection& connection, const std::string& table, const std::vector<std::string>& columns) {
+  const auto alias = read_schema(connection, table).rowid_alias;
+  if (std::ranges::any_of(columns, [&](const auto& column) { return same_name(column, alias); })) return true;
+  return connection.any(
+      fmt::format(R"(
+      SELECT 1 FROM (SELECT list.name, list."unique", seqno, part.name COLLATE NOCASE IN ({0}) AS is_wanted
+                     FROM pragma_index_list(?1, 'main') AS list, pragma_index_info(list.name, 'main') AS part
+                     WHERE NOT list.partial)
+      GROUP BY name HAVING sum(is_wanted AND seqno < {1}) = {1} OR "unique" AND sum(is_wanted) = count(*))",
+                  list(columns.size(), ", ", [&](size_t i) { return literal(columns[i]); }), columns.size()),
+      table);
 }
 
 }  // namespace
@@ -31,9 +37,9 @@ void match_indexes(Connection& connection, const std::vector<WantedTable>& table
   for (const WantedTable& table : tables) unwanted.erase(table.index_name());
   for (const auto& name : unwanted) connection.execute("DROP INDEX main." + quote(name));
   for (const WantedTable& table : tables) {
-    if (!table.index.empty() && !is_indexed(connection, table.name, table.index[0]))
-      connection.execute(fmt::format("CREATE INDEX main.{} ON {} ({})", quote(table.index_name()),
-                                     quote(table.name), quote_all(table.index)));
+    if (!table.index.empty() && !is_indexed(connection, table.name, table.index))
+      connection.execute(fmt::format("CREATE INDEX IF NOT EXISTS main.{} ON {} ({})",
+                                     quote(table.index_name()), quote(table.name), quote_all(table.index)));
   }
 }
 

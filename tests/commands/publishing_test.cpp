@@ -57,10 +57,10 @@ TEST_CASE("a definition that is not TOML is refused with its line", "[commands]"
 
 TEST_CASE("a wrong WHERE is refused", "[commands]") {
   const Shop shop;
-  for (const char* where :
-       {"region = ", "region = north", "region = \"north\"", "1; DROP TABLE stock", "1) OR (1", "id = ?",
-        "random() > 0", "note > date('now')", "id < unixepoch('subsec')", "count(*) > 0",
-        "id IN (SELECT id FROM stock)", "id IN stock", "unknown(id)", " ", "-- to do"}) {
+  for (const char* where : {"region = ", "region = north", "region = \"north\"", "1; DROP TABLE stock",
+                            "1) OR (1", "id = ?", "random() > 0", "note > date('now')",
+                            "id < unixepoch('subsec')", "count(*) > 0", "id IN (SELECT nothing FROM stock)",
+                            "id IN (SELECT rootpage FROM sqlite_schema)", "unknown(id)", " ", "-- to do"}) {
     INFO(where);
     check_outcome(shop.attempt("hq", {"publish", "sales", "--table", "orders", "--where", where}), 1,
                   {"orders: the WHERE is wrong"});
@@ -85,9 +85,9 @@ TEST_CASE("a WHERE picks the same rows in the first load and later as it does in
   CHECK(rows_at(office, "north", "t") == rows_at(office, "hq", "t WHERE " + where));
 }
 
-TEST_CASE("a rule that this version lacks is refused and not ignored", "[commands]") {
+TEST_CASE("a rule that cannot be kept is refused and not ignored", "[commands]") {
   const Shop shop;
-  save(shop.path("sales.toml"), "[tables.stock]\nfollows = 'orders'\nresolve = 'child'\ndeletes = false");
+  save(shop.path("sales.toml"), "[tables.stock]\nfollows = 'orders'\nresolve = 'toss'\ndeletes = 'no'");
   check_outcome(shop.attempt("hq", {"publish", "sales.toml"}), 1, {"follows", "resolve", "deletes"});
   shop.check_nothing_is_published();
 }
