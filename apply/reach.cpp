@@ -1,7 +1,5 @@
 #include "apply/reach.hpp"
 
-#include "publications/key_windows.hpp"
-
 namespace packmule {
 namespace {
 
@@ -116,48 +114,72 @@ void Reach::remember_readers_of(TableId inner) {
   }
 }
 
+std::map<std::string, std::vector<std::string>> Reach::newcomers(const Leaders& leaders,
+                                                                 std::span<const Claim> claims) {
+  const Selection& selection = *leaders.follower.selection;
+  std::map<std::string, std::vector<std::string>> found;
+  catalog_.join(selection, *leaders.follower.lead, Toward::followers)
+      .each(leaders.rows, [&](std::span<const size_t> sources, const Rows& matched) {
+        for (size_t i = 0; i < matched.size(); ++i) {
+          if (!tenure_.is_indexed(*selection.table, claims, matched[i]))
+            found[packed_key(*selection.table, matched[i])].push_back(leaders.bringers[sources[i]]);
+        }
+      });
+  return found;
+}
+
 /// A follower that the child has on other grounds is no gain, but the rows that follow it in turn may be.
 void Reach::suspect_followers(const Leaders& leaders, std::set<std::string>& seen,
                               std::vector<Leaders>& further) {
   const Selection& selection = *leaders.follower.selection;
   const Table& table = *selection.table;
   const Share& share = shares_.at(table.id);
-  enum : Audience { on_any_grounds, by_this_selection };
-  Membership membership(catalog_, table);
-  membership.add(on_any_grounds, share.claims);
-  for (const Claim& claim : share.claims) {
-    if (claim.selection == &selection) membership.add(by_this_selection, claim);
-  }
   std::vector<Leaders> next;
   for (const Follower& follower :
        followers_.contains(table.id) ? followers_.at(table.id) : std::set<Follower>()) {
     if (follower.lead->followed == &selection) next.push_back({follower, Rows(table.width())});
   }
-  const auto suspect = [&](Row row, bool is_owned, const std::string& bringer) {
+  if (next.empty() && (!share.gets_rows() || share.is_whole())) return;
+  auto claims = share.claims;
+  std::erase_if(claims, [&](const Claim& claim) { return claim.selection != &selection; });
+  const auto bringers = newcomers(leaders, claims);
+  const auto suspect = [&](Row row, bool is_owned) {
     const auto key = packed_key(table, row);
-    if (share.gets_rows() && !is_owned && !tenure_.was_owned(table, row)) gains_.add(key, bringer);
+    if (share.gets_rows() && !is_owned && !tenure_.was_owned(table, row)) {
+      for (const auto& bringer : bringers.at(key)) gains_.add(key, bringer);
+    }
     if (next.empty() || !seen.insert(to_bytes(selection.fingerprint) + key).second) return;
     for (Leaders& each : next) {
       each.rows.add(row);
-      each.bringers.push_back(bringer);
+      each.bringers.push_back(bringers.at(key).front());
     }
   };
-  catalog_.join(selection, *leaders.follower.lead, Toward::followers)
-      .each(leaders.rows, [&](std::span<const size_t> sources, const Rows& matched) {
-        bench_.transaction.fetch(table, matched, [&](size_t first, const Rows& rows) {
-          Members owned;
-          membership.test(rows, owned);
-          Rows passes;
-          catalog_.filter(table, gate_of(selection)).label(rows, passes);
-          for (size_t i = 0; i < rows.size(); ++i) {
-            if (passes[i][0].present() && !owned.has(i, by_this_selection))
-              suspect(rows[i], owned.has(i, on_any_grounds), leaders.bringers[sources[first + i]]);
-          }
-        });
-      });
+  enum : Audience { on_any_grounds, by_this_selection };
+  Membership membership(catalog_, table);
+  membership.add(on_any_grounds, share.claims);
+  membership.add(by_this_selection, claims);
+  KeyWindows windows = fetching([&](const Table&, const Rows& rows) {
+    Members owned;
+    membership.test(rows, owned);
+    Rows passes;
+    catalog_.filter(table, gate_of(selection)).label(rows, passes);
+    for (size_t i = 0; i < rows.size(); ++i) {
+      if (passes[i][0].present() && !owned.has(i, by_this_selection))
+        suspect(rows[i], owned.has(i, on_any_grounds));
+    }
+  });
+  for (const auto& each : bringers) windows.add(each.first);
+  windows.flush();
   for (Leaders& each : next) {
     if (!each.rows.empty()) further.push_back(std::move(each));
   }
+}
+
+KeyWindows Reach::fetching(const KeyWindows::Visit& visit) {
+  return {[this](TableId id) -> const Table& { return *shares_.at(id).table; },
+          [this, visit](const Table& table, const Rows& keys) {
+            bench_.transaction.fetch(table, keys, [&](size_t, const Rows& rows) { visit(table, rows); });
+          }};
 }
 
 void Reach::each_owned(const Share& share, const std::function<void(Row)>& visit) {
@@ -178,7 +200,7 @@ void Reach::judge() {
 }
 
 void Reach::judge_gains() {
-  const auto judge_rows = [&](const Table& table, const Rows& rows) {
+  KeyWindows windows = fetching([&](const Table& table, const Rows& rows) {
     Membership membership(catalog_, table);
     membership.add(0, shares_.at(table.id).claims);
     Members owned;
@@ -187,34 +209,54 @@ void Reach::judge_gains() {
       if (owned.has(i, 0))
         gains_.find(packed_key(table, rows[i]), [&](Bytes, Bytes bringer) { refuse(std::string(bringer)); });
     }
-  };
-  KeyWindows windows([&](TableId id) -> const Table& { return *shares_.at(id).table; },
-                     [&](const Table& table, const Rows& keys) {
-                       bench_.transaction.fetch(table, keys,
-                                                [&](size_t, const Rows& rows) { judge_rows(table, rows); });
-                     });
+  });
   gains_.each([&](Bytes gained, Bytes) {
     if (!made_.has(gained)) windows.add(gained);
   });
   windows.flush();
 }
 
+/// A row on trust that is not plainly the child's must find its ground above it, and not in itself or the
+/// rows below.
+void Reach::doubt_branches(const Table& table, const Rows& rows) {
+  Membership membership(catalog_, table);
+  membership.add(0, shares_.at(table.id).claims);
+  Members owned;
+  membership.test(rows, owned);
+  Rows level(table.width());
+  for (size_t i = 0; i < rows.size(); ++i) {
+    if (exists(rows[i]) && !owned.has(i, 0) && tenure_.doubt(table, rows[i])) level.add(rows[i]);
+  }
+  while (!level.empty()) {
+    Rows next(table.width());
+    for (const auto& [selection, lead] : followers_.at(table.id)) {
+      if (lead->followed != selection) continue;
+      catalog_.join(*selection, *lead, Toward::followers)
+          .each(level, [&](std::span<const size_t>, const Rows& below) {
+            for (size_t i = 0; i < below.size(); ++i) {
+              if (tenure_.doubt(table, below[i])) next.add(below[i]);
+            }
+          });
+    }
+    level = std::move(next);
+  }
+}
+
 void Reach::judge_trusted() {
+  KeyWindows trees = fetching([this](const Table& table, const Rows& rows) { doubt_branches(table, rows); });
   trusted_.each([&](Bytes key, Bytes) {
     const auto& claims = shares_.at(table_of_key(key)).claims;
     if (std::ranges::any_of(claims, [](const Claim& claim) { return follows_itself(*claim.selection); }))
-      tenure_.doubt(key);
+      trees.add(key);
   });
+  trees.flush();
   for (const bool are_new : {true, false}) {
-    KeyWindows windows([&](TableId id) -> const Table& { return *shares_.at(id).table; },
-                       [&](const Table& table, const Rows& keys) {
-                         bench_.transaction.fetch(table, keys, [&](size_t, const Rows& rows) {
-                           const auto kept = authority_of_(shares_.at(table.id)).keeps(rows, !are_new);
-                           for (size_t i = 0; i < rows.size(); ++i) {
-                             if (exists(rows[i]) && !kept[i]) refuse(packed_key(table, rows[i]));
-                           }
-                         });
-                       });
+    KeyWindows windows = fetching([&](const Table& table, const Rows& rows) {
+      const auto kept = authority_of_(shares_.at(table.id)).keeps(rows, !are_new);
+      for (size_t i = 0; i < rows.size(); ++i) {
+        if (exists(rows[i]) && !kept[i]) refuse(packed_key(table, rows[i]));
+      }
+    });
     trusted_.each([&](Bytes key, Bytes is_new) {
       if (from_bytes<bool>(is_new) == are_new) windows.add(key);
     });

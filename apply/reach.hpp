@@ -9,6 +9,7 @@
 #include "apply/applier.hpp"
 #include "apply/authority.hpp"
 #include "apply/references.hpp"
+#include "publications/key_windows.hpp"
 
 namespace packmule {
 
@@ -45,11 +46,18 @@ class Reach {
   };
 
   void add_reader(TableId reader, const Selection& selection, bool is_indirect);
+  /// The rows that follow the leaders, and that the last scan did not give the child in that way. Each has
+  /// its bringers.
+  std::map<std::string, std::vector<std::string>> newcomers(const Leaders& leaders,
+                                                            std::span<const Claim> claims);
   void suspect_followers(const Leaders& leaders, std::set<std::string>& seen, std::vector<Leaders>& further);
+  /// Shows the rows of the keys that it is given.
+  KeyWindows fetching(const KeyWindows::Visit& visit);
   /// The rows of a table that its subqueries give the child.
   void each_owned(const Share& share, const std::function<void(Row)>& visit);
   void remember_readers_of(TableId inner);
   bool has_gained(TableId reader);
+  void doubt_branches(const Table& table, const Rows& rows);
   void judge_trusted();
   void judge_gains();
   void judge_subqueries();

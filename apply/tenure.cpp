@@ -7,7 +7,8 @@ namespace packmule {
 bool Tenure::was_owned(const Table& table, Row row) {
   if (!doubted_.empty() && doubted_.contains(packed_key(table, row))) return false;
   const Share& share = shares_.at(table.id);
-  bool owned = (!vouched_.empty() && vouched_.contains(packed_key(table, row))) || is_indexed(share, row);
+  bool owned = (!vouched_.empty() && vouched_.contains(packed_key(table, row))) ||
+               (share.is_related() && is_indexed(table, share.claims, row));
   if (!owned)
     past_.each_sent(table, row, base_, [&](Change sent) { owned = owned || sent.action == Action::removal; });
   if (owned) return true;
@@ -20,12 +21,11 @@ bool Tenure::was_owned(const Table& table, Row row) {
   return owned;
 }
 
-bool Tenure::is_indexed(const Share& share, Row row) const {
-  if (!share.is_related()) return false;
+bool Tenure::is_indexed(const Table& table, std::span<const Claim> claims, Row row) const {
   std::vector<Stake> stakes;
-  stakes_at_last_scan(store_, packed_key(*share.table, row), stakes);
+  stakes_at_last_scan(store_, packed_key(table, row), stakes);
   return std::ranges::any_of(
-      share.claims, [&](const Claim& claim) { return std::ranges::binary_search(stakes, claim.stake); });
+      claims, [&](const Claim& claim) { return std::ranges::binary_search(stakes, claim.stake); });
 }
 
 bool Tenure::is_owned_by_own_values(const Share& share, Row row) {

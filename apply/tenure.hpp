@@ -18,15 +18,17 @@ class Tenure {
   void set_base(BatchNumber base) { base_ = base; }
   /// Whether the row has left the child since the child wrote, by a batch or by a change not yet scanned.
   bool was_owned(const Table& table, Row row);
+  /// Whether one of these claims, if it is related, covered the row at the last scan.
+  bool is_indexed(const Table& table, std::span<const Claim> claims, Row row) const;
   /// The child has made the row, or changed it while it was its own, in this transaction.
   void vouch_for(const Table& table, Row row) { vouched_.insert(packed_key(table, row)); }
   /// Until `end_doubts`, the row proves nothing by its past, so that rows in a ring cannot vouch for each
   /// other.
-  void doubt(Bytes packed_key) { doubted_.emplace(packed_key); }
+  /// Returns whether that is new.
+  bool doubt(const Table& table, Row row) { return doubted_.insert(packed_key(table, row)).second; }
   void end_doubts() { doubted_.clear(); }
 
  private:
-  bool is_indexed(const Share& share, Row row) const;
   bool is_owned_by_own_values(const Share& share, Row row);
 
   const StoreReader& store_;

@@ -24,14 +24,10 @@ std::string enclose(const std::string& expression) { return "(" + expression + "
 std::string join_condition(const Joining& joining) {
   const Follows& follows = joining.follows;
   if (!follows.on.empty()) return enclose(follows.on);
-  // SQLite compares by the collation on the left, and a foreign key by that of the key referred to.
-  const bool refers =
-      !follows.their_columns.empty() &&
-      joining.followed.find(follows.their_columns[0]).value_or(0) < joining.followed.key_width;
   return list(follows.columns.size(), " AND ", [&](size_t i) {
     const auto ours = quote(joining.alias_of(Toward::followers)) + "." + quote(follows.columns[i]);
     const auto theirs = quote(joining.alias_of(Toward::followed)) + "." + quote(follows.their_columns[i]);
-    return refers ? theirs + " = " + ours : ours + " = " + theirs;
+    return ours + " = " + theirs;
   });
 }
 

@@ -13,7 +13,8 @@ void write_definitions(const Transition& transition, Database& database, BodyWri
                                  // had this batch.
   for (const auto& [id, share] : *transition.to) {
     const auto earlier = transition.from->find(id);
-    if (earlier == transition.from->end() || to_bytes(*earlier->second.view) != to_bytes(*share.view))
+    if (earlier == transition.from->end() || to_bytes(*earlier->second.view) != to_bytes(*share.view) ||
+        loses_foreign_key(*transition.from, *transition.to, share, database))
       body.define(define(*transition.to, share, database));
   }
   for (const auto& [id, share] : *transition.from) {

@@ -56,6 +56,12 @@ bool guarantees(const Shares& shares, const Share& from, const ForeignKey& key) 
          });
 }
 
+bool loses_foreign_key(const Shares& earlier, const Shares& shares, const Share& share, Database& database) {
+  return std::ranges::any_of(database.foreign_keys(*share.table), [&](const ForeignKey& key) {
+    return guarantees(earlier, earlier.at(share.table->id), key) && !guarantees(shares, share, key);
+  });
+}
+
 TableDefinition define(const Shares& shares, const Share& share, Database& database) {
   const Table& table = *share.table;
   auto keys = database.foreign_keys(table);

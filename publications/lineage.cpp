@@ -91,13 +91,20 @@ void Lineage::follow_other(const Lead& lead, Lineage& theirs, const Rows& rows, 
   const Table& table = *lead.followed->table;
   catalog_.join(selection_, lead, Toward::followed)
       .each(rows, [&](std::span<const size_t> sources, const Rows& matched) {
-        // Followers of one row mostly lie together.
+        // Followers of one row mostly lie together. Others are worth finding if that row costs joins of its
+        // own.
         Rows distinct(table.width());
         std::vector<size_t> places;
+        std::unordered_map<std::string, size_t> known;
         for (size_t i = 0; i < matched.size(); ++i) {
-          if (i == 0 || !same(table.key(matched[i]), table.key(matched[i - 1])))
-            std::ranges::copy(matched[i], distinct.add().begin());
-          places.push_back(distinct.size() - 1);
+          size_t place = distinct.size();
+          if (i > 0 && same(table.key(matched[i]), table.key(matched[i - 1]))) {
+            place = places.back();
+          } else if (!lead.followed->leads.empty()) {
+            place = known.try_emplace(packed(table.key(matched[i])), place).first->second;
+          }
+          if (place == distinct.size()) std::ranges::copy(matched[i], distinct.add().begin());
+          places.push_back(place);
         }
         const auto sets = theirs.test(distinct, true);
         for (size_t i = 0; i < sources.size(); ++i) {

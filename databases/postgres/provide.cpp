@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "databases/foreign_keys.hpp"
 #include "databases/postgres/describe.hpp"
 #include "databases/postgres/outline.hpp"
 #include "databases/postgres/reader.hpp"
@@ -114,6 +115,13 @@ void Provider::alter(const TableDefinition& definition, const Provided& earlier)
   for (const size_t i : definition.blueprint.outline.declared_order()) {
     if (left.find(theirs.columns[i].name) == nullptr)
       build({fmt::format("ALTER TABLE {} ADD COLUMN {}", shape.name(), added_column(definition, i))});
+  }
+  for (const Reference& reference : read_references(connection_, left.id)) {
+    const Table* target = capture_.table_named(reference.key.target);
+    if (reference.is_outgoing && target != nullptr && capture_.source_of(target->id) != Source::published &&
+        !has_foreign_key(definition, reference.key))
+      connection_.query(
+          fmt::format("ALTER TABLE {} DROP CONSTRAINT {}", shape.name(), quote(reference.name)));
   }
 }
 

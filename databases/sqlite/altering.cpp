@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "databases/foreign_keys.hpp"
 #include "databases/sqlite/blueprint.hpp"
 #include "databases/sqlite/outline.hpp"
 #include "databases/sqlite/sql_text.hpp"
@@ -19,8 +20,10 @@ void add_columns(Connection& connection, const TableDefinition& definition) {
   }
 }
 
-void drop_columns(Connection& connection, const Table& table, const std::vector<std::string>& columns) {
-  if (columns.empty()) return;
+namespace {
+
+void rebuild(Connection& connection, const Table& table, const std::vector<std::string>& columns,
+             std::vector<ForeignKey> keys) {
   const TableSchema schema = read_schema(connection, table.name);
   std::vector<std::string> key;
   for (size_t i = 0; i < table.key_width; ++i) key.push_back(table.columns[i].name);
@@ -35,7 +38,6 @@ void drop_columns(Connection& connection, const Table& table, const std::vector<
     kept.push_back(i);
     if (!shape.table.columns[i].generated) stored.push_back(shape.table.columns[i].name);
   }
-  auto keys = read_foreign_keys(connection, table.name);
   std::erase_if(keys, [&](const ForeignKey& each) { return is_doomed(quote_all(each.columns)); });
   Blueprint blueprint = make_blueprint(shape, kept, keys);
   for (auto trigger = connection.query("SELECT sql FROM main.sqlite_master WHERE type = 'trigger' AND "
@@ -61,6 +63,18 @@ void drop_columns(Connection& connection, const Table& table, const std::vector<
       fmt::format("INSERT INTO {} ({}) SELECT * FROM scratch.packmule_kept", shape.name(), carried));
   connection.execute("DROP TABLE scratch.packmule_kept");
   for (const BuildStep& step : blueprint.after_rows) connection.execute(step.sql);
+}
+
+}  // namespace
+
+void drop_columns(Connection& connection, const Table& table, const std::vector<std::string>& columns) {
+  if (!columns.empty()) rebuild(connection, table, columns, read_foreign_keys(connection, table.name));
+}
+
+void drop_foreign_keys(Connection& connection, const TableDefinition& definition) {
+  auto keys = read_foreign_keys(connection, definition.table.name);
+  if (std::erase_if(keys, [&](const ForeignKey& key) { return !has_foreign_key(definition, key); }) > 0)
+    rebuild(connection, definition.table, {}, keys);
 }
 
 }  // namespace packmule::sqlite

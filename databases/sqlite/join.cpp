@@ -4,9 +4,27 @@
 
 #include "databases/sqlite/given_rows.hpp"
 #include "databases/sqlite/sql_text.hpp"
+#include "model/text.hpp"
 
 namespace packmule::sqlite {
 namespace {
+
+/// SQLite compares by the collation on the left, and a foreign key by that of the columns referred to.
+std::string condition_of(Connection& connection, const Joining& joining) {
+  const Follows& follows = joining.follows;
+  const auto is_it = [&](const ForeignKey& key) {
+    return same_name(key.target, joining.followed.name) &&
+           std::ranges::equal(key.columns, follows.columns, same_name);
+  };
+  if (!follows.on.empty() ||
+      std::ranges::none_of(read_foreign_keys(connection, joining.follower.name), is_it))
+    return join_condition(joining);
+  return list(follows.columns.size(), " AND ", [&](size_t i) {
+    return fmt::format("{}.{} = {}.{}", quote(joining.alias_of(Toward::followed)),
+                       quote(follows.their_columns[i]), quote(joining.alias_of(Toward::followers)),
+                       quote(follows.columns[i]));
+  });
+}
 
 class SqliteJoin final : public Join {
  public:
@@ -14,7 +32,7 @@ class SqliteJoin final : public Join {
       : given_(connection, given),
         width_(found.table.width()),
         columns_(joining.columns),
-        query_(connection, sql_for(found, joining)) {}
+        query_(connection, sql_for(found, joining, condition_of(connection, joining))) {}
 
   void each(const Rows& rows, const Visit& visit) override {
     Rows found(width_);
@@ -35,12 +53,12 @@ class SqliteJoin final : public Join {
   }
 
  private:
-  std::string sql_for(const Shape& found, const Joining& joining) const {
+  std::string sql_for(const Shape& found, const Joining& joining, const std::string& condition) const {
     const auto alias = quote(joining.found_alias());
     return fmt::format(
         "SELECT {} FROM {} AS {} CROSS JOIN {} AS {} ON {} WHERE {}",
         list(columns_.size(), ", ", [&](size_t i) { return alias + "." + found.column(columns_[i]); }),
-        given_.name(), quote(joining.given_alias()), found.name(), alias, join_condition(joining),
+        given_.name(), quote(joining.given_alias()), found.name(), alias, condition,
         list(found.table.key_width, " AND ",
              [&](size_t i) { return fmt::format("+{}.{} IS NOT NULL", alias, found.column(i)); }));
   }

@@ -53,6 +53,7 @@ Table provide_table(Connection& connection, Capture& capture, const TableDefinit
     capture.lift(earlier->table);
     drop_columns(connection, capture.find(earlier->table)->table, earlier->dropped);
     add_columns(connection, definition);
+    drop_foreign_keys(connection, definition);
   }
   if (is_new) {
     for (const BuildStep& step : blueprint.before_rows) build(connection, step.sql);

@@ -47,6 +47,15 @@ TEST_EACH_PARENT("a child may make a whole family of rows at once") {
   check_sales(firm, "ann", "1");
 }
 
+TEST_EACH_PARENT("many sales of one track do not each test all the others") {
+  Firm firm(engines, music_store + with_series(1000, 5000) + "INSERT INTO lines SELECT n, 10, 5 FROM series",
+            sales + sold_tracks);
+  firm.database("ann")(with_series(6000, 10000) + "INSERT INTO lines SELECT n, 20, 5 FROM series");
+  firm.must("ann", {"run"});
+  CHECK(firm.must("hq", {"run"}).processor_time < std::chrono::seconds(3));
+  check_sales(firm, "ann", "1");
+}
+
 TEST_EACH_PARENT("a customer that is handed over takes along what the child has just sold") {
   Firm firm(engines, music_store, sales + "handover = true", {{"ann", "sales=1"}, {"bob", "sales=2"}});
   firm.write("ann", R"(INSERT INTO customers VALUES (5, 1, 'Eve');
@@ -173,6 +182,21 @@ TEST_EACH_PARENT("a delete cascades to the child's followers and to no other's")
   CHECK(firm.ids("hq", "customers") == "2 3 4");
   CHECK(firm.ids("hq", "lines") == "200 201 300 301 400 401");
   CHECK(firm.ids("ann", "customers") == "2 3");
+}
+
+TEST_EACH_PARENT("a change that a child restores from its conflict log is judged like any other") {
+  Firm firm(engines, music_store + "CREATE UNIQUE INDEX one_name ON customers (name)", sales);
+  firm.hq("UPDATE customers SET name = 'Eve' WHERE id = 1");
+  firm.must("hq", {"run"});
+  firm.database("ann")("INSERT INTO customers VALUES (4, 1, 'Eve')");
+  firm.settle(3);
+  REQUIRE(firm.conflicts("ann") == Lines{"displaced customers"});
+  firm.write("hq", "UPDATE customers SET name = 'Ada' WHERE id = 1");
+  firm.must("ann",
+            {"conflicts", "restore", json_at(firm.must("ann", {"conflicts", "--json"}).out, "$[0].id")});
+  firm.settle();
+  CHECK(rows_at(firm, "hq", "customers WHERE id = 4") == Lines{"4|2|'Di'"});
+  check_sales(firm, "ann", "1");
 }
 
 TEST_EACH_PARENT("skip lets no trespass through") {

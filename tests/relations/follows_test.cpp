@@ -78,6 +78,41 @@ TEST_EACH_PARENT("rows follow by a composite key of text which is indexed whole"
                        " LIKE 'packmule_follows%'") == 1);
 }
 
+TEST_CASE("a foreign key is followed by the collation of the column referred to", "[relations]") {
+  Firm firm({}, R"(
+    CREATE TABLE users (id INT PRIMARY KEY, mail TEXT COLLATE NOCASE UNIQUE, rep INT);
+    CREATE TABLE posts (id INT PRIMARY KEY, author TEXT REFERENCES users (mail));
+    INSERT INTO users VALUES (1, 'ann@x', 1), (2, 'bob@x', 2); INSERT INTO posts VALUES (1, 'ANN@X'), (2, 'Bob@x'))",
+            "tables.users.subscribe_by = 'rep'\ntables.posts.follows = 'users'");
+  CHECK(firm.ids("ann", "posts") == "1");
+  firm.write("hq", "UPDATE users SET rep = 3 - rep");
+  CHECK(firm.ids("ann", "posts") == "2");
+}
+
+TEST_CASE("partitioned tables in a schema follow and are read by subqueries", "[relations]") {
+  Firm firm({Engine::postgres, Engine::postgres}, R"(
+    CREATE SCHEMA crm;
+    CREATE TABLE crm.users (id uuid PRIMARY KEY, rep int) PARTITION BY HASH (id);
+    CREATE TABLE crm.users_all PARTITION OF crm.users FOR VALUES WITH (MODULUS 1, REMAINDER 0);
+    CREATE TABLE crm.posts (id int PRIMARY KEY, author uuid REFERENCES crm.users) PARTITION BY RANGE (id);
+    CREATE TABLE crm.old_posts PARTITION OF crm.posts FOR VALUES FROM (0) TO (10);
+    CREATE TABLE crm.new_posts PARTITION OF crm.posts DEFAULT;
+    CREATE TABLE crm.hidden (post int) PARTITION BY RANGE (post);
+    CREATE TABLE crm.all_hidden PARTITION OF crm.hidden DEFAULT;
+    INSERT INTO crm.users VALUES (md5('a')::uuid, 1), (md5('b')::uuid, 2);
+    INSERT INTO crm.posts VALUES (1, md5('a')::uuid), (2, md5('b')::uuid), (12, md5('b')::uuid))",
+            R"toml(
+    tables."crm.users".subscribe_by = "rep"
+    tables."crm.posts" = { follows = "crm.users", where = "id NOT IN (SELECT post FROM crm.hidden)" })toml");
+  CHECK(firm.ids("ann", "crm.posts") == "1");
+  firm.write("hq", "UPDATE crm.users SET rep = 3 - rep; UPDATE crm.posts SET id = 13 WHERE id = 2");
+  CHECK(firm.ids("ann", "crm.posts") == "12 13");
+  firm.write("hq", "INSERT INTO crm.all_hidden VALUES (12)");
+  CHECK(firm.ids("ann", "crm.posts") == "13");
+  firm.write("hq", "TRUNCATE crm.all_hidden");
+  CHECK(firm.ids("ann", "crm.posts") == "12 13");
+}
+
 TEST_EACH_PARENT("a row follows any of several and must pass its own filter") {
   Firm firm(engines, music_store + R"(
     CREATE TABLE notes (id INT PRIMARY KEY, customer INT REFERENCES customers, low INT, author INT, secret INT);
@@ -164,7 +199,10 @@ TEST_EACH_PARENT("rows change hands through a middle site") {
   check_sales(firm, "ann", "1");
 
   firm.must("hq", {"unsubscribe", "ann", "sales=1"});
+  firm.rounds({"hq", "ann"}, 1);
+  firm.database("van")("UPDATE invoices SET total = 1; INSERT INTO lines VALUES (410, 40, 6)");
   firm.settle(3);
+  CHECK(firm.conflicts("ann") == Lines{"refused lines", "update_delete invoices"});
   CHECK(firm.ids("van", "lines").empty());
   firm.must("hq", {"subscribe", "ann", "sales=1"});
   firm.settle(3);

@@ -197,6 +197,17 @@ TEST_EACH_PARENT("a new conflict rule takes effect at both ends") {
   firm.check_holds("ann", "invoices");
 }
 
+TEST_EACH_PAIR("a table that becomes writable generates keys of the child's own", "[relations]") {
+  Firm firm(engines, "CREATE TABLE t (id INTEGER PRIMARY KEY, v TEXT); INSERT INTO t (v) VALUES ('first')",
+            "tables.t.direction = 'down'", {{"ann", "sales"}});
+  firm.publish("hq", "sales", "[tables.t]");
+  firm.settle();
+  firm.hq("INSERT INTO t (v) VALUES ('hq')");
+  firm.write("ann", "INSERT INTO t (v) VALUES ('ann')");
+  CHECK(rows_at(firm, "hq", "t").size() == 3);
+  firm.check_holds("ann", "t");
+}
+
 TEST_EACH_PARENT("a retired child keeps its rows and is neither heard nor written to") {
   Firm firm(engines, music_store, sales, {{"ann", "sales=1"}, {"bob", "sales=2"}});
   firm.hq("UPDATE customers SET rep = 2 WHERE id = 1");
