@@ -8,12 +8,18 @@
 namespace packmule {
 namespace {
 
-std::optional<Link> link_to_replace(const Site& site, const StoreReader& store, const SiteName& child) {
+std::optional<Link> link_to_replace(const Site& site, const StoreReader& store,
+                                    const Invitation& invitation) {
+  const SiteName& child = invitation.child;
   auto earlier = find_link(store, child.text());
-  if (child == site.name() || (earlier && earlier->keys.peer)) {
+  if (child == site.name() ||
+      (earlier && (!earlier->leads_to_child() || (earlier->keys.peer && !invitation.replaces)))) {
     throw Error(Remedy::person, fmt::format("the name {} is in use already", child.text()),
-                "Nothing was changed. Choose another.");
+                "Nothing was changed. Choose another, or start a child that is lost afresh with --replace.");
   }
+  if (!earlier && invitation.replaces)
+    throw Error(Remedy::person, fmt::format("there is no child named {} to replace", child.text()),
+                "Nothing was changed. To list them: packmule status");
   return earlier;
 }
 
@@ -23,7 +29,8 @@ SiteNumbers give_numbers(StoreWriter& store, const Invitation& invitation, const
   Identity identity = StoredIdentity::get(store).value();
   const SiteNumbers& ours = identity.numbers;
   if (replaced && replaced->numbers.count > invitation.sites_below) return replaced->numbers;
-  if (replaced && replaced->numbers.first == ours.first + ours.count - identity.numbers_given)
+  if (replaced && !replaced->keys.peer &&
+      replaced->numbers.first == ours.first + ours.count - identity.numbers_given)
     identity.numbers_given -= replaced->numbers.count;
   const uint32_t left = std::max(ours.count, 1U) - 1 - identity.numbers_given;
   const uint32_t wanted = invitation.sites_below + 1;
@@ -58,9 +65,12 @@ void invite_child(Site& site, const Invitation& invitation,
   const auto lock = site.lock_work();
   auto store = site.store().write();
   const auto subscriptions = checked(store, invitation.subscriptions);
-  const auto earlier = link_to_replace(site, store, invitation.child);
+  const auto earlier = link_to_replace(site, store, invitation);
   if (earlier) {
+    if (earlier->keys.peer) warn_of_unapplied(site, store, *earlier);
     erase_child(store, earlier->id);
+  }
+  if (earlier && !earlier->keys.peer) {
     site.report().warning(
         {Remedy::person,
          fmt::format("{} was invited before, and has not been heard from", invitation.child.text()),

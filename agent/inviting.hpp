@@ -11,6 +11,7 @@ struct Invitation {
   std::vector<Subscription> subscriptions;
   LinkSettings settings;
   uint32_t sites_below = 0;  ///< How many of the child's own descendants may generate keys.
+  bool replaces = false;     ///< Even a child that has been heard from.
 };
 
 /// Adds a child, in place of one of that name that has never been heard from. The child exists only if

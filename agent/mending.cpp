@@ -19,9 +19,9 @@ std::vector<std::string> skip_offenders(Site& site, const Link& link, bool is_dr
 
 void close_conflicts(Site& site, const std::vector<int64_t>& ids, Verdict verdict) {
   const auto lock = site.lock_work();
-  const Catalog catalog(site.store().read(), site.database());
   retrying([&] {
     const auto transaction = site.database().begin(last_scan(site.store()));
+    const Catalog catalog(site.store().read(), site.database());
     for (const int64_t id : ids) {
       const bool found = transaction->take_conflict(id, [&](const Conflict& conflict) {
         if (verdict == Verdict::dismiss) return;

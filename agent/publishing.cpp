@@ -99,6 +99,7 @@ std::string too_narrow(const std::string& table, const std::vector<std::string>&
 
 std::vector<Finding> vet_publication(Site& site, Publication& publication, std::vector<std::string> faults,
                                      bool may_widen) {
+  site.database().snapshot(last_scan(site.store()));  // Brings capture in line with the schema.
   check_name(publication.name, faults);
   auto findings = review(publication, site.database(), faults);
   for (size_t i = 0; i < findings.size(); ++i) {

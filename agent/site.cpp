@@ -63,6 +63,13 @@ Database& Site::database() {
   return *database_;
 }
 
+FileLock Site::lock_work() const {
+  FileLock lock(store_.folder() / "work.lock", file_.busy_timeout);
+  if (!is_migrating()) return lock;
+  throw Error(Remedy::try_later, fmt::format("{} is being migrated", name_.text()),
+              "Nothing is lost. When that is over: packmule migrate --end");
+}
+
 Link Site::link_named(std::string_view name) const {
   if (auto link = find_link(store_.read(), name)) return *link;
   throw Error(Remedy::person, fmt::format("{} has no link named {}", name_.text(), name),

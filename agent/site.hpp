@@ -59,7 +59,11 @@ class Site {
   /// For all of a `run`, which does not wait for another.
   FileLock lock_run() const { return {store_.folder() / "run.lock", Duration(0)}; }
   /// For scanning, applying, and changing what is published to whom.
-  FileLock lock_work() const { return {store_.folder() / "work.lock", file_.busy_timeout}; }
+  FileLock lock_work() const;
+
+  /// The file that exists between `migrate --begin` and `migrate --end`.
+  std::filesystem::path migration_mark() const { return store_.folder() / "migrating"; }
+  bool is_migrating() const { return std::filesystem::exists(migration_mark()); }
 
  private:
   std::filesystem::path folder_;

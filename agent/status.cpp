@@ -15,6 +15,7 @@ SiteStatus status_of(Site& site) {
     const auto counts = site.database().count_conflicts();
     conflicts.emplace(counts.begin(), counts.end());
     status.log_held = site.database().log_held();
+    status.waiting_columns = waiting_columns(site.workplace());
     if (stoppage.empty()) status.keys = key_standings(site.workplace());
   } catch (const Error& error) {
     site.report().failure(error);

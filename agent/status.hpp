@@ -3,6 +3,7 @@
 #include "agent/site.hpp"
 #include "delivery/standing.hpp"
 #include "links/keys.hpp"
+#include "links/new_columns.hpp"
 
 namespace packmule {
 
@@ -16,6 +17,7 @@ struct SiteStatus {
   std::string trouble;  ///< Of the site as a whole, at its last pass.
   std::vector<LinkStatus> links;
   std::optional<uint64_t> log_held;
+  std::vector<WaitingColumn> waiting_columns;
   std::vector<TableKeys> keys;  ///< Those that will run out first come first.
 };
 

@@ -112,19 +112,23 @@ void erase_child(StoreWriter& store, LinkId link) {
   Grants::erase(store, link);
 }
 
-void retire(Site& site, const Link& link) {
-  require_child(link);
-  const auto lock = site.lock_work();
-  auto store = site.store().write();
+void warn_of_unapplied(Site& site, const StoreReader& store, const Link& link) {
   const size_t unapplied = whole_batches(store, link.id, stream_of(store, link.id).applied.number).size();
-  erase_child(store, link.id);
-  if (!Subscriptions::first(store)) store.erase_all(store_key(ShelfName::members));
-  store.commit();
   if (unapplied == 0) return;
   site.report().warning(
       {Remedy::person,
        fmt::format("{} from {} had not been applied", counted(unapplied, "batch"), link.peer.text()),
        "Those changes are now only in its own database."});
+}
+
+void retire(Site& site, const Link& link) {
+  require_child(link);
+  const auto lock = site.lock_work();
+  auto store = site.store().write();
+  warn_of_unapplied(site, store, link);
+  erase_child(store, link.id);
+  if (!Subscriptions::first(store)) store.erase_all(store_key(ShelfName::members));
+  store.commit();
 }
 
 }  // namespace packmule

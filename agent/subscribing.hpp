@@ -23,6 +23,7 @@ bool unsubscribe(Site& site, const Link& link, const Subscription& subscription)
 
 /// Forgets a child, with its key and its backlog.
 void retire(Site& site, const Link& link);
+void warn_of_unapplied(Site& site, const StoreReader& store, const Link& link);
 void erase_child(StoreWriter& store, LinkId link);
 
 }  // namespace packmule

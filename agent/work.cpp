@@ -6,37 +6,39 @@
 #include "delivery/site_trouble.hpp"
 #include "links/applying.hpp"
 #include "links/keys.hpp"
+#include "links/new_columns.hpp"
 #include "links/scanning.hpp"
 #include "model/text.hpp"
+#include "publications/catalog.hpp"
 #include "publications/edition.hpp"
 #include "publications/publication.hpp"
 
 namespace packmule {
 namespace {
 
-bool lists_its_columns(const std::vector<Publication>& publications, const Table& table) {
-  bool listed = false;
-  for (const Publication& publication : publications) {
-    for (const PublishedTable& published : publication.tables) {
-      if (published.name != table.name) continue;
-      if (published.columns.empty()) return false;
-      listed = true;
-    }
-  }
-  return listed;
+/// Those that the publication names for the table, and that it no longer has.
+std::vector<std::string> lost_columns(const PublishedTable& published, const Table& table) {
+  auto names = published.columns;
+  for (const auto& [column, rule] : published.rules) names.insert(names.end(), {column, rule.clock});
+  std::erase_if(names, [&](const std::string& name) { return name.empty() || table.find(name); });
+  return names;
 }
 
 }  // namespace
 
 std::vector<Error> table_troubles(Site& site) {
   auto troubles = site.database().troubles();
-  for (const Table& table : site.database().captured()) {
-    if (table.uncaptured.empty() || lists_its_columns(Publications::all(site.store().read()), table))
-      continue;
-    troubles.push_back({Remedy::person,
-                        fmt::format("{} has gained {}, which this version does not replicate", table.name,
-                                    join(table.uncaptured, ", ")),
-                        "Its other columns still travel. See docs/sqlite.md, \"Schema changes\"."});
+  const Catalog catalog(site.store().read(), site.database());
+  for (const Publication& publication : Publications::all(site.store().read())) {
+    for (const PublishedTable& published : publication.tables) {
+      const Table* table = catalog.find(published.name);
+      const auto lost = table == nullptr ? std::vector<std::string>() : lost_columns(published, *table);
+      if (lost.empty()) continue;
+      troubles.push_back({Remedy::person,
+                          fmt::format("the publication {} names {}, which {} no longer has", publication.name,
+                                      join(lost, ", "), table->name),
+                          "All else still travels. Change the publication, and publish it again."});
+    }
   }
   return troubles;
 }
@@ -76,6 +78,8 @@ bool Work::round() {
   bool has_news = scan(place);
   if (chores_due) tend_keys(place);
   if (apply_all(place, links, chores_due)) has_news = scan(place) || has_news;
+  const auto parent = std::ranges::find(links, Way::up, &Link::way);
+  while (chores_due && parent != links.end() && join_new_columns(place, parent->id)) scan(place);
   if (chores_due) do_chores(links);
   return has_news || chores_due;
 }

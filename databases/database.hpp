@@ -163,7 +163,8 @@ class View : public Ledger {
   /// Looks up the key at the start of each of `keys`, exactly, in as many steps as memory needs. In a
   /// transaction, the rows are locked and `visit` may write.
   virtual void fetch(const Table& table, const Rows& keys, const Found& visit) = 0;
-  /// In the order of the key. `visit` may use filters, and nothing else of the database.
+  /// In the order of the key. `visit` may log, and use filters that have no subquery, and nothing else of the
+  /// database.
   virtual void read_table(const Table& table, const std::function<void(const Rows&)>& visit) = 0;
 };
 
@@ -205,6 +206,7 @@ struct BrokenReference {
 struct Provided {
   TableId table;
   std::vector<std::string> dropped;  ///< Columns that the parent no longer sends.
+  std::vector<std::pair<std::string, std::string>> renamed;
   bool was_withdrawn = false;
 };
 
@@ -212,10 +214,12 @@ struct Provided {
 /// foreign key by itself.
 class Transaction : public View {
  public:
+  /// Whether packmule created it, so that its columns follow the parent's.
+  virtual bool is_created(TableId table) = 0;
   /// Creates the table if it is missing, and captures it. Rows that it held already count as new local
   /// inserts.
-  /// One that packmule created gains and loses columns with the definition. Nothing may have been written
-  /// yet.
+  /// One that packmule created gains and loses columns with the definition. Any other may lack some. Nothing
+  /// may have been written yet.
   virtual Table provide(const TableDefinition& definition, const std::optional<Provided>& earlier) = 0;
   /// Gives absent values their defaults and computes generated ones, as writing the rows would.
   virtual void complete(const Table& table, Rows& rows) = 0;
@@ -227,6 +231,8 @@ class Transaction : public View {
   /// Whether `read_log` may now show commits that it did not show the last time.
   virtual bool log_has_grown() = 0;
   virtual void log(const LogEntry& entry) = 0;
+  /// Logs a row as if the application had changed it from this image to what it is.
+  virtual void log_as_written(const Table& table, Row before) = 0;
   /// At most one change for each key. An insert or a settled row replaces the row with its key, and an update
   /// of a missing row does nothing. A row that breaks a constraint waits outside the table, where `fetch` and
   /// `write` still find it, so that rows can swap unique values.
@@ -305,11 +311,15 @@ class Database : public Ledger {
 
   /// Captures these tables from now on, beside those that a parent provided, and no others. All or nothing.
   virtual void capture(const std::vector<WantedTable>& tables) = 0;
+  /// As of the last snapshot or transaction, each of which brings capture in line with the schema.
   virtual std::vector<Table> captured() = 0;
+  /// Until the next of those, nothing of ours stands in the way of a migration. What is written meanwhile
+  /// makes a gap.
+  virtual void lift_capture() = 0;
 
   /// Whether another program has committed anything since this was last asked. Cheap enough to ask often.
   virtual bool has_new_commits() = 0;
-  /// Both throw if capture is not intact, or if the log does not have the token of the last scan.
+  /// Both throw if capture cannot be mended, or if the log does not have the token of the last scan.
   virtual std::unique_ptr<Snapshot> snapshot(Token last_scan) = 0;
   virtual std::unique_ptr<Transaction> begin(Token last_scan) = 0;
   /// Forgets the log up to this token, and every other token.
@@ -319,7 +329,7 @@ class Database : public Ledger {
   /// For each link that has any, by its name.
   virtual std::vector<std::pair<std::string, uint64_t>> count_conflicts() = 0;
 
-  /// Rows that scans had to pass over and that are still there, and any new doubt about capture. Cheap.
+  /// Rows that scans had to pass over and that are still there. Cheap.
   virtual std::vector<Error> troubles() = 0;
   /// How many bytes of its own log the server keeps for us, if it keeps any.
   virtual std::optional<uint64_t> log_held() = 0;

@@ -28,8 +28,8 @@ Error out_of_step(const std::string& database) {
 
 Error capture_lost(const Table& table, const std::string& cause) {
   return {Remedy::person, fmt::format("changes to {} are no longer captured: {}", table.name, cause),
-          "Nothing is sent or applied while that is so. Undo a renaming; after any other change to the "
-          "table, see docs/sqlite.md, \"Starting afresh\"."};
+          "Nothing is sent or applied while that is so. Give the table its name and its key back, and the "
+          "next pass carries on."};
 }
 
 Error unlike_parents(const Table& table, const std::string& cause) {

@@ -19,8 +19,8 @@ class Application {
       : place_(place),
         link_(link),
         store_(place.store.read()),
-        catalog_(store_, place.database),
         transaction_(place.database.begin(LastScan::get(store_).value())),
+        catalog_(store_, place.database),
         past_(*transaction_, link.id, place.store.folder(),
               [this, earliest_base](ChangeIndex& index) {
                 const auto detail = link_.leads_to_child() ? Detail::keys : Detail::whole_changes;
@@ -116,23 +116,30 @@ class Application {
   }
 
   /// A table that left the link and came back has another id at the parent.
-  std::optional<Provided> take_binding(const Table& theirs) {
+  std::optional<Binding> take_binding(const Table& theirs) {
     const auto found = std::ranges::find_if(
         bindings_, [&](const auto& each) { return same_name(each.second.theirs.name, theirs.name); });
     if (found == bindings_.end()) return std::nullopt;
-    const Binding earlier = bindings_.extract(found).mapped();
-    mappings_.erase(earlier.theirs.id);
-    Provided provided{.table = earlier.table, .was_withdrawn = static_cast<bool>(earlier.withdrawn)};
-    for (const Column& column : earlier.theirs.columns) {
-      if (!theirs.find(column.name)) provided.dropped.push_back(column.name);
-    }
-    return provided;
+    mappings_.erase(found->first);
+    return bindings_.extract(found).mapped();
   }
 
-  void provide(const TableDefinition& definition) {
-    const Table& theirs = definition.table;
-    const Table ours = transaction_->provide(definition, take_binding(theirs));
-    mappings_[theirs.id] = mapping_of(bindings_[theirs.id] = bind_table(theirs, ours), ours);
+  void provide(TableDefinition definition) {
+    const Table theirs = definition.table;
+    const auto earlier = take_binding(theirs);
+    const Table before = earlier ? table(earlier->table) : Table();
+    Table named = earlier ? earlier->in_own_names(theirs, before) : theirs;
+    const auto changes = earlier ? std::optional(earlier->changes_for(theirs, before)) : std::nullopt;
+    for (size_t i = 0; earlier && transaction_->is_created(before.id) && i < named.width(); ++i) {
+      const auto is_renamed = [&](const auto& each) { return each.second == theirs.columns[i].name; };
+      if (std::ranges::any_of(changes->renamed, is_renamed))
+        named.rename_column(static_cast<ColumnIndex>(i), theirs.columns[i].name);
+    }
+    definition.table = named;
+    const Table ours = transaction_->provide(definition, changes);
+    const Binding& binding = bindings_[theirs.id] =
+        earlier ? bind_again(*earlier, before, theirs, ours) : bind_table(theirs, ours);
+    mappings_[theirs.id] = mapping_of(binding, ours);
     provided_[ours.id] = ours;
     if (ours.key_blocks)
       key_floors_[ours.id] = static_cast<int64_t>(std::min<uint64_t>(definition.key_floor, last_managed_key));
@@ -145,8 +152,8 @@ class Application {
   const Workplace& place_;
   const Link& link_;
   StoreReader store_;
-  Catalog catalog_;
   std::unique_ptr<Transaction> transaction_;
+  Catalog catalog_;  // As of that.
   Past past_;
   Attempt attempt_;
   Bench bench_;

@@ -15,9 +15,6 @@ namespace {
 
 using Batches = std::span<const BatchHeader>;
 
-// One transaction is far quicker than many, but local writers must get their turn.
-constexpr uint64_t most_joined = 32U << 20;
-
 // Each join that fails costs as much as all that waits, so with many offenders batches go one by one.
 constexpr size_t most_cuts_between_joins = 8;
 
@@ -28,7 +25,7 @@ bool is_about_the_batch(const Error& error) {
 /// How many batches to try as one, in turn. If some fail, all that wait may still do, since a later one can
 /// mend what an earlier one broke. After that, fewer and fewer, so that all before the broken one get
 /// through.
-std::vector<size_t> joins_to_try(Batches waiting) {
+std::vector<size_t> joins_to_try(Batches waiting, uint64_t most_joined) {
   size_t joined = 1;
   for (uint64_t size = waiting[0].size;
        joined < waiting.size() && !waiting[joined].alone && (size += waiting[joined].size) <= most_joined;)
@@ -49,8 +46,8 @@ class Applying {
   void apply_some(Batches waiting) {
     waiting = Batches(waiting.begin(), std::ranges::find(waiting.subspan(1), true, &BatchHeader::redefines));
     if (waiting[0].alone && try_joined(waiting.first(1))) return;
-    for (const size_t count :
-         batches_cut_ < most_cuts_between_joins ? joins_to_try(waiting) : std::vector<size_t>()) {
+    for (const size_t count : batches_cut_ < most_cuts_between_joins ? joins_to_try(waiting, most_joined())
+                                                                     : std::vector<size_t>()) {
       if (try_joined(waiting.first(count))) return;
     }
     apply_first(waiting);
@@ -79,6 +76,13 @@ class Applying {
   const Applied& done() const { return done_; }
 
  private:
+  /// One transaction is far quicker than many, but local writers must get their turn. And in PostgreSQL, many
+  /// updates in one are slower.
+  uint64_t most_joined() const {
+    const auto tables = place_.database.captured();
+    return !tables.empty() && tables.front().dialect == Dialect::postgres ? 64U << 10 : 32U << 20;
+  }
+
   bool try_joined(Batches batches) {
     try {
       const Attempt attempt = apply_batches(place_, link_, batches, {}, ending_);
@@ -178,7 +182,7 @@ Applied apply_waiting(const Workplace& place, const Link& link, OnError on_error
     const auto points = scan_points(place, link, all);
     while (!rest().empty()) {
       const size_t done = applying.done().batches;
-      if (done > 0 && (!link.leads_to_child() || points.contains(done))) scan(place);
+      if (done > 0 && (!link.leads_to_child() || points.contains(done))) scan_in_passing(place);
       applying.apply_some(rest().first(*points.upper_bound(done) - done));
     }
   } catch (const Error& error) {

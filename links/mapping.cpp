@@ -22,13 +22,6 @@ void widen(Rows& rows, const Places& places, size_t width) {
 
 }  // namespace
 
-Binding bind_table(const Table& theirs, const Table& ours) {
-  Binding binding{theirs, ours.id};
-  for (size_t i = 0; i < theirs.stored_width(); ++i)
-    binding.own_ids.push_back(ours.columns[ours.find(theirs.columns[i].name).value()].id);
-  return binding;
-}
-
 Mapping mapping_of(const Share& share) {
   Mapping mapping{share.table->id, share.table->id, {}, share.sent};
   for (const ColumnIndex column : share.sent) mapping.column_ids.push_back(share.table->columns[column].id);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "links/binding.hpp"
 #include "messages/chunk.hpp"
 #include "publications/catalog.hpp"
 
@@ -16,22 +17,6 @@ struct Mapping {
 
 /// By `sent_as`.
 using Mappings = std::map<TableId, Mapping>;
-
-/// What a child remembers of a table that its parent has defined.
-struct Binding {
-  Table theirs;
-  TableId table;
-  std::vector<ColumnId> own_ids;  ///< For each of their columns that travels.
-  BatchNumber withdrawn;          ///< From this batch on, the table is no longer on the link.
-
-  static auto fields(auto& self) { return std::tie(self.theirs, self.table, self.own_ids, self.withdrawn); }
-};
-
-/// By the parent's id.
-using Bindings = std::map<TableId, Binding>;
-
-/// Columns match by name.
-Binding bind_table(const Table& theirs, const Table& ours);
 
 Mapping mapping_of(const Share& share);
 Mapping mapping_of(const Binding& binding, const Table& ours);

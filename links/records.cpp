@@ -8,8 +8,8 @@ constexpr std::string_view provided_record = "provided tables";
 std::string applied_record(LinkId link) { return fmt::format("applied on {:016x}", link.value); }
 
 template <class T>
-T read(View& view, std::string_view name) {
-  const auto bytes = view.record(name);
+T read(Ledger& ledger, std::string_view name) {
+  const auto bytes = ledger.record(name);
   return bytes ? from_bytes<T>(*bytes) : T{};
 }
 
@@ -21,9 +21,9 @@ void record_applied(Transaction& transaction, LinkId link, BatchId batch) {
   transaction.put_record(applied_record(link), to_bytes(batch));
 }
 
-Bindings provided_tables(View& view) {
+Bindings provided_tables(Ledger& ledger) {
   Bindings tables;
-  for (const Binding& binding : read<std::vector<Binding>>(view, provided_record))
+  for (const Binding& binding : read<std::vector<Binding>>(ledger, provided_record))
     tables[binding.theirs.id] = binding;
   return tables;
 }

@@ -11,7 +11,7 @@ BatchId applied_batch(View& view, LinkId link);
 void record_applied(Transaction& transaction, LinkId link, BatchId batch);
 
 /// The tables that the parent has provided.
-Bindings provided_tables(View& view);
+Bindings provided_tables(Ledger& ledger);
 void record_provided(Transaction& transaction, const Bindings& tables);
 
 }  // namespace packmule

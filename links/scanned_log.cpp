@@ -21,10 +21,19 @@ ScannedLog::ScannedLog(const std::filesystem::path& spill_folder, Snapshot& snap
   for (const Link& link : links) {
     if (link.settings.group > 0) segments.try_emplace(link.settings.group, spill_folder, link.settings.group);
   }
+  constexpr size_t updates_in_slice = 1U << 16;
   TableId last_table;
+  uint64_t last_commit = 0;
+  uint32_t slice = 0;
+  size_t updates = 0;
   snapshot.read_log([&](const LogEntry& entry) {
     if (std::exchange(last_table, entry.table->id) != entry.table->id) touched.insert(last_table);
-    if (!links.empty()) whole.add(entry);
+    if (std::exchange(last_commit, entry.commit) != entry.commit && updates >= updates_in_slice) {
+      ++slice;
+      updates = 0;
+    }
+    if (entry.before == Before::present) ++updates;
+    if (!links.empty()) whole.add(entry, slice);
     if (entry.commit == 0 && !segments.empty()) segments.clear();
     for (auto& [group, cut] : segments) cut.add(entry);
     if (!entry.arrival.link) return;
@@ -40,6 +49,7 @@ ScannedLog::ScannedLog(const std::filesystem::path& spill_folder, Snapshot& snap
   std::erase_if(gaps, [&](const auto& gap) { return catalog.find(gap.first) == nullptr; });
   is_empty = touched.empty() && !snapshot.passed_over_entries();
   if (!gaps.empty()) segments.clear();
+  if (!gaps.empty() || !heard.empty()) whole.join_segments();
 }
 
 }  // namespace packmule

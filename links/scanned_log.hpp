@@ -20,7 +20,7 @@ struct Heard {
 class Segments {
  public:
   Segments(const std::filesystem::path& spill_folder, uint32_t most_commits)
-      : netting(spill_folder, true), most_commits_(most_commits) {}
+      : netting(spill_folder), most_commits_(most_commits) {}
 
   void add(const LogEntry& entry);
 
@@ -42,6 +42,9 @@ struct ScannedLog {
   bool is_cut_for(const Link& link) const { return segments.contains(link.settings.group); }
 
   bool is_empty = true;
+  /// Many updates are cut into slices of whole transactions, which PostgreSQL applies twice as fast: it can
+  /// reuse the room of an old version only after a commit. Call `join_segments` if rows must be judged on the
+  /// whole of the log.
   Netting whole;
   /// By a link's `group`. There are none if the log shows no commits, or has a gap, which has no place in it.
   std::map<uint32_t, Segments> segments;

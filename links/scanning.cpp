@@ -56,8 +56,6 @@ class Scan {
       auto store = place_.store.write();
       publish(store);
     }
-    snapshot_.reset();
-    place_.database.trim(token_);
     return !bodies_.empty() || has_applied_;
   }
 
@@ -78,6 +76,7 @@ class Scan {
       owed.insert(due_.contains(link.id) ? &catalog_.shares(due_.at(link.id)) : &shares);
     }
     Tracker tracker(catalog_, place_.store, journal, held);
+    if (!tracker.is_idle()) log.whole.join_segments();
     tracker.plan(*snapshot_, log.touched, log.gaps, log.whole);
     for (const auto& [group, segments] : log.segments) write_changes(log, group, press, tracker);
     write_changes(log, 0, press, tracker);
@@ -152,10 +151,16 @@ class Scan {
 
 }  // namespace
 
-bool scan(const Workplace& place) {
+bool scan_in_passing(const Workplace& place) {
   fold_journal(place.store);
   const bool has_news = retrying([&] { return Scan(place).run(); });
   fold_journal(place.store);
+  return has_news;
+}
+
+bool scan(const Workplace& place) {
+  const bool has_news = scan_in_passing(place);
+  place.database.trim(last_scan(place.store));
   return has_news;
 }
 

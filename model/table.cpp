@@ -32,6 +32,30 @@ void Table::number_columns(const Table& earlier) {
   }
 }
 
+Table Table::with_columns(const std::vector<Column>& all) const {
+  Table table = *this;
+  table.columns.clear();
+  table.lay_out(all, key_names());
+  table.number_columns(*this);
+  for (Column& column : table.columns) {
+    if (const auto known = find(column.id)) column.rule = columns[*known].rule;
+  }
+  return table;
+}
+
+std::vector<std::string> Table::key_names() const {
+  std::vector<std::string> names;
+  for (size_t i = 0; i < key_width; ++i) names.push_back(columns[i].name);
+  return names;
+}
+
+void Table::rename_column(ColumnIndex column, const std::string& to) {
+  for (Column& other : columns) {
+    if (same_name(other.rule.clock, columns[column].name)) other.rule.clock = to;
+  }
+  columns[column].name = to;
+}
+
 Rules Table::rules() const {
   Rules rules;
   for (const Column& column : columns) rules.push_back(column.rule);

@@ -41,8 +41,6 @@ struct Table {
   bool key_blocks =
       false;            ///< The database generates its keys, and packmule keeps them in this site's blocks.
   bool purges = false;  ///< Deletes here stay here, and the parent keeps each row as it last was.
-  /// Columns that were added after capture began.
-  std::vector<std::string> uncaptured;
   Dialect dialect{};
   ColumnId last_column_id;
 
@@ -56,6 +54,10 @@ struct Table {
   std::optional<ColumnIndex> find(ColumnId column) const;
   /// Gives each column the id that it had under its name in an earlier form of the table, or else a new one.
   void number_columns(const Table& earlier);
+  /// The same table with these columns. Those that it had keep their ids and rules, and the key stays.
+  Table with_columns(const std::vector<Column>& all) const;
+  std::vector<std::string> key_names() const;
+  void rename_column(ColumnIndex column, const std::string& to);
   Rules rules() const;
   /// The counted columns.
   std::vector<ColumnIndex> counters() const;
@@ -68,7 +70,7 @@ struct Table {
 
   static auto fields(auto& self) {
     return std::tie(self.id, self.name, self.columns, self.key_width, self.key_blocks, self.purges,
-                    self.uncaptured, self.dialect, self.last_column_id);
+                    self.dialect, self.last_column_id);
   }
 };
 

@@ -1,11 +1,14 @@
 #include "publications/netting.hpp"
 
+#include <utility>
+
 #include "model/packing.hpp"
 
 namespace packmule {
 namespace {
 
 constexpr size_t most_values = 1U << 18;
+constexpr uint32_t last_segment = (1U << 24) - 1;
 
 enum class After : uint8_t { untold, gone, image, last = image };
 
@@ -164,7 +167,11 @@ void Netting::add(const LogEntry& entry, uint32_t segment) {
   value_.clear();
   ByteWriter key(key_);
   ByteWriter value(value_);
-  if (segment_bytes_ > 0) key.fixed(segment, segment_bytes_);
+  if (entry.commit != 0) {
+    segment_bytes_ = 3;
+    key.fixed(std::min(segment, last_segment), segment_bytes_);
+    is_cut_ = is_cut_ || segment > 0;
+  }
   pack_key(table.id, table.key(entry.row), key);
   value.put(entry.before);
   value.put(entry.arrival);
@@ -181,14 +188,26 @@ void Netting::add(const LogEntry& entry, uint32_t segment) {
     value.put(packed_change_);
   }
   if (has_image) pack(entry.row, value);
-  sorter_.add(key_, value_);
+  sorter_->add(key_, value_);
+}
+
+void Netting::join_segments() {
+  if (!std::exchange(is_cut_, false)) return;
+  auto joined = std::make_unique<Sorter>(spill_folder_);
+  sorter_->each([&](Bytes place, Bytes entry) { joined->add(place.substr(segment_bytes_), entry); });
+  sorter_ = std::move(joined);
+  segment_bytes_ = 0;
+}
+
+bool Netting::has(Bytes packed_key) {
+  return sorter_->has(key_.assign(segment_bytes_, '\0').append(packed_key));
 }
 
 void Netting::each(View& view, const std::function<void(const NetRows&)>& visit) {
   for (std::string* buffer : {&value_, &packed_change_})
     std::string().swap(*buffer);  // As large as the largest row.
   Window window(view, visit);
-  sorter_.each([&](Bytes place, Bytes entry) {
+  sorter_->each([&](Bytes place, Bytes entry) {
     ByteReader in(place);
     const auto segment = static_cast<uint32_t>(in.fixed(segment_bytes_));
     if (const TableId id = table_of_key(in.rest()); last_table_->id != id) last_table_ = &tables_.at(id);

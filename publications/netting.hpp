@@ -39,20 +39,23 @@ struct NetRows {
 /// Nets a log of any length in bounded memory.
 class Netting {
  public:
-  /// If it `is_cut`, each segment of the log is netted by itself.
-  explicit Netting(const std::filesystem::path& spill_folder, bool is_cut = false)
-      : sorter_(spill_folder), segment_bytes_(is_cut ? 4 : 0) {}
+  explicit Netting(const std::filesystem::path& spill_folder)
+      : spill_folder_(spill_folder), sorter_(std::make_unique<Sorter>(spill_folder)) {}
 
+  /// A log that shows its commits may be cut into segments, each of which is netted by itself.
   void add(const LogEntry& entry, uint32_t segment = 0);
+  void join_segments();
   /// For a log that is not cut, once all has been added.
-  bool has(Bytes packed_key) { return sorter_.has(packed_key); }
+  bool has(Bytes packed_key);
   /// Segment by segment, and table by table. `view` is where the log ends.
   void each(View& view, const std::function<void(const NetRows&)>& visit);
 
  private:
   std::map<TableId, Table> tables_;
-  Sorter sorter_;
-  size_t segment_bytes_;
+  std::filesystem::path spill_folder_;
+  std::unique_ptr<Sorter> sorter_;
+  size_t segment_bytes_ = 0;
+  bool is_cut_ = false;
   const Table* last_table_ = nullptr;
   std::string key_;
   std::string value_;

@@ -30,10 +30,11 @@ Rules rules_for(const PublishedTable& published, const Table& table) {
   }
   // A clock that went back would make older edits win from then on.
   for (const auto& [column, rule] : published.rules) {
-    if (rule.resolve == Resolve::newest) rules[table.find(rule.clock).value()] = rule;
+    if (const auto clock = table.find(rule.clock); clock && rule.resolve == Resolve::newest)
+      rules[*clock] = rule;
   }
   for (const auto& [column, rule] : published.rules) {
-    if (!column.empty()) rules[table.find(column).value()] = rule;
+    if (const auto index = table.find(column); index && !column.empty()) rules[*index] = rule;
   }
   return rules;
 }
@@ -42,7 +43,8 @@ std::vector<ColumnIndex> visible_columns(const PublishedTable& published, const 
   std::vector<ColumnIndex> visible;
   for (ColumnIndex i = 0; i < table.width(); ++i) {
     const auto names_it = [&](const std::string& name) { return same_name(name, table.columns[i].name); };
-    if (published.columns.empty() || std::ranges::any_of(published.columns, names_it)) visible.push_back(i);
+    if (published.columns.empty() || std::ranges::any_of(published.columns, names_it) || i < table.key_width)
+      visible.push_back(i);
   }
   return visible;
 }

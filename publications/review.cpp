@@ -62,7 +62,7 @@ class TableReview {
     const auto visible = visible_columns(published_, table_);
     for (ColumnIndex i = 0; i < table_.width(); ++i) {
       const Column& column = table_.columns[i];
-      if (std::ranges::find(visible, i) != visible.end()) continue;
+      if (std::ranges::find(published_.columns, column.name) != published_.columns.end()) continue;
       if (i < table_.key_width) {
         fault(fmt::format("columns leaves out {}, which is part of the key", column.name));
       } else if (column.required && published_.terms.direction != Direction::down) {

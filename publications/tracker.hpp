@@ -22,6 +22,7 @@ class Tracker {
   /// For the related claims among these.
   Tracker(Catalog& catalog, Store& store, IndexJournal& journal, const std::set<const Shares*>& all_shares);
 
+  bool is_idle() const { return tracked_.empty(); }
   /// In order.
   const std::vector<Stake>& stakes(TableId table) const;
 

@@ -47,6 +47,13 @@ class Sorter::Run {
   size_t size() const { return slots_.size(); }
   const Slot& slot(size_t index) const { return slots_[index]; }
 
+  /// Growing by doubling would touch twice the memory, and fresh pages are slow to come by.
+  void expect(size_t budget) {
+    if (gathered_.size() < budget / 64 || gathered_.capacity() >= budget) return;
+    gathered_slots_.reserve(gathered_slots_.size() * (budget / memory() + 1));
+    gathered_.reserve(budget);
+  }
+
   void add(Bytes key, Bytes value) {
     gathered_slots_.push_back({start_of(key), gathered_.size()});
     ByteWriter out(gathered_);
@@ -139,6 +146,7 @@ void Sorter::add(Bytes key, Bytes value) {
     runs_.push_back(std::make_unique<Run>());
   }
   runs_.back()->add(key, value);
+  runs_.back()->expect(budget_);
   empty_ = false;
 }
 

@@ -73,6 +73,7 @@ Command check_command();
 Command conflicts_command();
 Command skip_command();
 Command link_command();
+Command migrate_command();
 Command subscribe_command();
 Command unsubscribe_command();
 Command retire_command();

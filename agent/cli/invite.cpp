@@ -24,6 +24,7 @@ void invite(const Invocation& call) {
   apply_link_options(call.arguments, invitation.settings);
   invitation.sites_below = static_cast<uint32_t>(
       whole_number("--sites", call.arguments.find("sites").value_or("0"), 0, most_sites));
+  invitation.replaces = call.arguments.has("replace");
   const std::filesystem::path file = call.arguments["ticket"];
   Site site = call.open_site();
   refuse_to_overwrite(file);
@@ -41,15 +42,17 @@ void invite(const Invocation& call) {
 }  // namespace
 
 Command invite_command() {
-  return {"invite",
-          {"NAME"},
-          "Add a child, and write its ticket",
-          with_link_options(
-              {{"subscribe", "PUB[=VALUE]", "A publication that it gets, with its subscribe-by value",
-                Option::required_and_repeated},
-               {"ticket", "FILE", "Where to write the ticket", Option::required},
-               {"sites", "N", "Reserve key blocks for this many sites below it"}}),
-          invite};
+  return {
+      "invite",
+      {"NAME"},
+      "Add a child, and write its ticket",
+      with_link_options(
+          {{"subscribe", "PUB[=VALUE]", "A publication that it gets, with its subscribe-by value",
+            Option::required_and_repeated},
+           {"ticket", "FILE", "Where to write the ticket", Option::required},
+           {"replace", "", "Start a child that is lost afresh, under its name. Its old key stops working"},
+           {"sites", "N", "Reserve key blocks for this many sites below it"}}),
+      invite};
 }
 
 }  // namespace packmule::cli

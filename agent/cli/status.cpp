@@ -29,7 +29,12 @@ Json json_of(const Site& site, const SiteStatus& status) {
               {"error", text_or_null(status.trouble)},
               {"slot_bytes", status.log_held ? Json(*status.log_held) : Json()},
               {"links", Json::array()},
-              {"keys", Json::array()}};
+              {"keys", Json::array()},
+              {"migrating", site.is_migrating()},
+              {"waiting_columns", Json::array()}};
+  for (const auto& [table, column, is_here] : status.waiting_columns)
+    all["waiting_columns"].push_back(
+        {{"table", table}, {"column", column}, {"only", is_here ? "here" : "parent"}});
   for (const LinkStatus& link : status.links) all["links"].push_back(json_of(link, status.trouble));
   for (const auto& [table, keys] : status.keys) {
     all["keys"].push_back({{"table", table.name},
@@ -64,6 +69,10 @@ void print_text(const Site& site, SiteStatus status, Console& console) {
   for (const LinkStatus& each : status.links) {
     if (!each.standing.trouble.empty()) console.print(each.link.peer.text() + ": " + each.standing.trouble);
   }
+  if (site.is_migrating()) console.print("Passes wait for: packmule migrate --end");
+  for (const auto& [table, column, is_here] : status.waiting_columns)
+    console.print(fmt::format("The column {} of {} waits: only {} has it.", column, table,
+                              is_here ? "this site" : "the parent"));
   if (status.log_held)
     console.print(fmt::format("The slot holds {} of the server's log.", show_size(*status.log_held)));
   if (!status.keys.empty()) console.print("Key headroom: " + show_headroom(status.keys.front()) + ".");

@@ -101,7 +101,35 @@ void Capture::verify() {
   look();
 }
 
+void Capture::follow_columns(Entry& entry) {
+  const auto schema = read_schema(connection_, entry.table.name);
+  if (!schema) throw capture_lost(entry.table, "it was dropped or renamed");
+  Table earlier = entry.table;
+  if (earlier.is_only_watched()) return;
+  // While it is the same table, a column is known by its number. One that is gone keeps a name that no other
+  // can have.
+  for (ColumnIndex i = 0; i < entry.numbers.size() && entry.relation == schema->id; ++i) {
+    const auto live = std::ranges::find(schema->columns, entry.numbers[i], [](const ColumnSchema& each) {
+      return static_cast<uint64_t>(each.number);
+    });
+    earlier.rename_column(i, live == schema->columns.end() ? std::string(1, '\0') : live->name());
+  }
+  auto indexes = read_exclusions(connection_, schema->id);
+  std::erase_if(indexes, [&](const Exclusion& index) {
+    return !std::ranges::is_permutation(index.columns, earlier.key_names());
+  });
+  if (choose_key(*schema, indexes).empty())
+    throw capture_lost(entry.table, "it has lost its key, " + join(entry.table.key_names(), ", "));
+  entry.table = earlier.with_columns(lay_out(*schema, earlier.key_names()).columns);
+  entry.relation = schema->id;
+  entry.numbers.clear();
+  for (const Column& column : entry.table.columns)
+    entry.numbers.push_back(static_cast<uint64_t>(schema->find(column.name)->number));
+  shapes_.erase(entry.table.id);
+}
+
 void Capture::mend(Entry& entry, const Sighting& sighting) {
+  follow_columns(entry);
   const Shape& shape = *find(entry.table.id);
   for (const ObjectId part : sighting.lack_identity) {
     const Result former = connection_.query(identity_query, {part});
@@ -114,18 +142,6 @@ void Capture::mend(Entry& entry, const Sighting& sighting) {
     connection_.query(fmt::format("LOCK TABLE {} IN SHARE MODE", shape.own_rows()));
     connection_.query("ALTER PUBLICATION packmule ADD TABLE " + shape.own_rows());
   }
-  Table& table = entry.table;
-  table.uncaptured.clear();
-  for (size_t i = 0; i < shape.columns.size(); ++i) {
-    Column live = shape.columns[i].column;
-    if (i >= table.width()) {
-      if (!live.generated && !table.is_only_watched()) table.uncaptured.push_back(live.name);
-      continue;
-    }
-    live.rule = table.columns[i].rule;
-    live.id = table.columns[i].id;
-    table.columns[i] = std::move(live);
-  }
   entry.columns = sighting.columns;
 }
 
@@ -137,13 +153,19 @@ Table Capture::add(Table table, Source source) {
   return table;
 }
 
+void Capture::rename_column(TableId id, const std::string& from, const std::string& to) {
+  stored_.clear();
+  Table& table = entry_of(id)->table;
+  table.rename_column(table.find(from).value(), to);
+}
+
 Table Capture::reshape(TableId id, Table table) {
   stored_.clear();
   Entry& entry = *entry_of(id);
   table.id = id;
   table.number_columns(entry.table);
   entry.table = table;
-  shapes_.erase(id);
+  entry.numbers.clear();
   mend(entry, sight_tables(connection_, {table})[0]);
   save();
   return entry.table;
@@ -181,7 +203,7 @@ void Capture::want(const std::vector<WantedTable>& tables) {
       continue;
     const TableSchema schema = read_schema(connection_, wanted.name).value();
     const Table table = need_of(tables, wanted.name) == Need::watching
-                            ? Table{.name = schema.name}
+                            ? Table{.name = schema.name, .dialect = Dialect::postgres}
                             : lay_out(schema, choose_key(schema, read_exclusions(connection_, schema.id)));
     start(add(table, Source::published).id);
   }

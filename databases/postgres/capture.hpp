@@ -35,6 +35,7 @@ class Capture {
 
   /// Nothing of the table is logged before `start`.
   Table add(Table table, Source source);
+  void rename_column(TableId id, const std::string& from, const std::string& to);
   /// Gives a table its new form.
   Table reshape(TableId id, Table table);
   void start(TableId table);
@@ -57,9 +58,12 @@ class Capture {
     Layout first_layout;
     std::string columns;  // As they were last sighted.
     std::vector<FormerIdentity> former;
+    ObjectId relation = 0;
+    std::vector<uint64_t> numbers;  // Of its columns, in that relation.
 
     static auto fields(auto& self) {
-      return std::tie(self.table, self.source, self.first_layout, self.columns, self.former);
+      return std::tie(self.table, self.source, self.first_layout, self.columns, self.former, self.relation,
+                      self.numbers);
     }
   };
 
@@ -71,6 +75,7 @@ class Capture {
   };
 
   Entry* entry_of(TableId table);
+  void follow_columns(Entry& entry);
   void mend(Entry& entry, const Sighting& sighting);
   void release(const Entry& entry);
   void save();

@@ -5,11 +5,17 @@
 
 namespace packmule::postgres {
 
-Decoding::Decoding(Capture& capture, std::map<ObjectId, TableId> owners, Token secret, Visit visit)
+Decoding::Decoding(Capture& capture, const std::map<TableId, const Layout*>& earlier,
+                   std::map<ObjectId, TableId> owners, Token secret, Visit visit)
     : owners_(std::move(owners)), secret_(secret), visit_(std::move(visit)) {
   for (const Table& table : capture.tables()) {
-    if (const Sighting* sighting = capture.sighting(table.id))
-      captured_[table.id] = {table, sighting->types, sighting->has_deferrable_key};
+    const Sighting* sighting = capture.sighting(table.id);
+    if (sighting == nullptr) continue;
+    Captured& captured = captured_[table.id] = {table, sighting->types, sighting->has_deferrable_key};
+    for (const ColumnLayout& column : earlier.at(table.id)->columns) {
+      if (const auto place = table.find(column.id); place && !table.columns[*place].generated)
+        captured.old_columns.insert(column.id);
+    }
   }
 }
 
@@ -21,14 +27,14 @@ void Decoding::learn(const Output& relation) {
   Relation& known = relations_[relation.relation_id];
   known.captured = &captured;
   known.places.clear();
-  auto missing = std::ranges::count(columns, false, &Column::generated);
+  auto missing = captured.old_columns;
   for (const auto& [name, type] : relation.columns) {
     auto place = captured.table.find(name);
     if (place && (columns[*place].generated || captured.types.at(lower_case(name)) != type)) place.reset();
-    if (place) --missing;
+    if (place) missing.erase(columns[*place].id);
     known.places.push_back(place);
   }
-  known.fits = missing == 0;
+  known.fits = missing.empty();
 }
 
 void Decoding::begin_transaction() {
@@ -46,14 +52,20 @@ void Decoding::take(const Output& output) {
     }
   }
   if (output.kind != Output::note || output.prefix != note_prefix) return;
-  read_notes(output.content, secret_,
-             {[&](TableId table, LinkId link) {
-                origin_ = {table, link};
-              },
-              [&](TableId table, Before before, Arrival arrival, Row key) {
-                if (captured_.contains(table))
-                  visit_({&captured_.at(table).table, before, key, arrival, std::nullopt, commit_});
-              }});
+  read_notes(
+      output.content, secret_,
+      {[&](TableId table, LinkId link) {
+         origin_ = {table, link};
+       },
+       [&](TableId id, Before before, Arrival arrival, const std::vector<ColumnId>& columns, Row row) {
+         if (!captured_.contains(id)) return;
+         const Table& table = captured_.at(id).table;
+         before_.assign(columns.empty() ? 0 : table.width(), {});
+         for (size_t i = 0; i < columns.size(); ++i) {
+           if (const auto place = table.find(columns[i])) before_[*place] = row[i];
+         }
+         visit_({&table, before, columns.empty() ? row : Row(before_), arrival, std::nullopt, commit_});
+       }});
 }
 
 void Decoding::take_change(const Output& change) {

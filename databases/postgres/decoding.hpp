@@ -15,7 +15,8 @@ class Decoding {
 
   /// `owners` has the table of each relation that may be met. It reads nothing of the database once it is
   /// made.
-  Decoding(Capture& capture, std::map<ObjectId, TableId> owners, Token secret, Visit visit);
+  Decoding(Capture& capture, const std::map<TableId, const Layout*>& earlier,
+           std::map<ObjectId, TableId> owners, Token secret, Visit visit);
 
   /// Every message of a relation, whether its transaction is wanted or not.
   void learn(const Output& relation);
@@ -31,6 +32,7 @@ class Decoding {
     Table table;
     std::map<std::string, ObjectId> types;  // Of its columns, by name in lower case.
     bool has_deferrable_key = false;
+    std::set<ColumnId> old_columns;  // Those that it had at the last scan. Earlier changes lack any other.
   };
 
   struct Relation {

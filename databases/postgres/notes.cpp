@@ -12,7 +12,12 @@ void NoteWriter::add(const LogEntry& entry) {
   out.put(entry.table->id);
   out.put(entry.before);
   out.put(entry.arrival);
-  out.put(packed(entry.table->key(entry.row)));
+  // Columns may come and go before it is read, so an image names its own.
+  const bool has_image = entry.before == Before::present;
+  std::vector<ColumnId> ids;
+  for (size_t i = 0; has_image && i < entry.row.size(); ++i) ids.push_back(entry.table->columns[i].id);
+  out.put(ids);
+  out.put(packed(has_image ? entry.row : entry.table->key(entry.row)));
   has_entries_ = true;
 }
 
@@ -45,7 +50,8 @@ void read_notes(Bytes content, Token secret, const NoteVisitor& visitor) {
     }
     const auto before = in.take<Before>();
     const auto arrival = in.take<Arrival>();
-    visitor.entry(table, before, arrival, unpack(in.take<Bytes>()));
+    const auto ids = in.take<std::vector<ColumnId>>();
+    visitor.entry(table, before, arrival, ids, unpack(in.take<Bytes>()));
   }
 }
 

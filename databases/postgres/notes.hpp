@@ -16,7 +16,7 @@ class NoteWriter {
  public:
   NoteWriter(Connection& connection, Token secret) : connection_(connection), secret_(secret) {}
 
-  /// Only the key of its row is kept.
+  /// Only the key of its row is kept, unless it was `present`.
   void add(const LogEntry& entry);
   /// The next writes to this table are from here. Any to another are the site's own.
   void announce(const Table& table, Origin origin);
@@ -37,7 +37,7 @@ class NoteWriter {
 
 struct NoteVisitor {
   std::function<void(TableId, LinkId)> origin;
-  std::function<void(TableId, Before, Arrival, Row key)> entry;
+  std::function<void(TableId, Before, Arrival, const std::vector<ColumnId>&, Row)> entry;
 };
 
 /// Passes over a message that is not ours.

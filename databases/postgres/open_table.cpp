@@ -51,6 +51,8 @@ void OpenTable::write(const Changes& changes, Origin origin) {
   if (!erasures.empty()) writer_.erase(erasures);
   write_or_wait(&Writer::update, updates, Stage::update, origin);
   replace(replacements, origin);
+  if (!notes_.has_entries())
+    spare_indexes_.before_inserts(inserts.size());  // A parent needs them for its checks.
   write_or_wait(&Writer::insert, inserts, Stage::insert, origin);
 }
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "databases/postgres/notes.hpp"
+#include "databases/postgres/spare_indexes.hpp"
 #include "databases/postgres/writer.hpp"
 
 namespace packmule::postgres {
@@ -13,11 +14,17 @@ namespace packmule::postgres {
 class OpenTable {
  public:
   OpenTable(Connection& connection, const Shape& shape, NoteWriter& notes)
-      : connection_(connection), shape_(shape), notes_(notes), writer_(connection, shape) {}
+      : connection_(connection),
+        shape_(shape),
+        notes_(notes),
+        writer_(connection, shape),
+        spare_indexes_(connection, shape) {}
 
   void fetch(const Rows& keys, const View::Found& visit);
   void write(const Changes& changes, Origin origin);
   std::optional<StuckRow> place_waiting_rows();
+  /// Before the commit.
+  void close() { spare_indexes_.restore(); }
 
  private:
   enum class Stage { update, insert, refused };
@@ -43,6 +50,7 @@ class OpenTable {
   const Shape& shape_;
   NoteWriter& notes_;
   Writer writer_;
+  SpareIndexes spare_indexes_;
   std::map<std::string, Waiting> waiting_;
   bool has_untried_ = false;
 };

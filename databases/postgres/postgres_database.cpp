@@ -142,10 +142,15 @@ class PostgresDatabase final : public Database {
     return capture_.tables();
   }
 
+  void lift_capture() override {}  // Nothing of ours is in a migration's way.
+
   std::optional<std::string> record(std::string_view name) override { return read_record(main_, name); }
 
   int64_t key_counter(const Table& table, ColumnIndex column) override {
-    return read_counter(main_, shape_of(table).columns[column]);
+    const TableSchema schema =
+        read_schema(main_, table.name).value_or(TableSchema());  // It may have changed since the last pass.
+    const ColumnSchema* live = schema.find(table.columns[column].name);
+    return live == nullptr ? 0 : read_counter(main_, *live);
   }
 
   int64_t highest_key(const Table& table, ColumnIndex column) override {

@@ -69,6 +69,7 @@ Table Provider::fit(const TableDefinition& definition, const TableSchema& schema
   std::vector<std::string> key;
   for (size_t i = 0; i < theirs.stored_width(); ++i) {
     const ColumnSchema* column = schema.find(theirs.columns[i].name);
+    if (column == nullptr && i >= theirs.key_width) continue;
     if (column == nullptr || column->column.generated)
       throw unlike_parents(theirs, "it cannot store the column " + theirs.columns[i].name);
     if (i < theirs.key_width) key.push_back(column->name());
@@ -103,6 +104,11 @@ void Provider::alter(const TableDefinition& definition, const Provided& earlier)
   for (const auto& name : earlier.dropped) {
     if (const ColumnSchema* column = shape.schema.find(name))
       connection_.query(fmt::format("ALTER TABLE {} DROP COLUMN {}", shape.name(), quote(column->name())));
+  }
+  for (const auto& [from, to] : earlier.renamed) {
+    connection_.query(
+        fmt::format("ALTER TABLE {} RENAME COLUMN {} TO {}", shape.name(), quote(from), quote(to)));
+    capture_.rename_column(earlier.table, from, to);
   }
   const TableSchema left = read_schema(connection_, shape.table.name).value();
   auto needs =

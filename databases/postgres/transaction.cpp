@@ -45,6 +45,8 @@ class PostgresTransaction final : public Transaction {
 
   std::optional<std::string> record(std::string_view name) override { return read_record(main_, name); }
 
+  bool is_created(TableId table) override { return parts_.capture.source_of(table) == Source::created; }
+
   Table provide(const TableDefinition& definition, const std::optional<Provided>& earlier) override {
     return provider_.provide(definition, earlier);
   }
@@ -61,6 +63,10 @@ class PostgresTransaction final : public Transaction {
 
   void log(const LogEntry& entry) override {
     notes_.add({entry.table, Before::named, entry.row, entry.arrival});
+  }
+
+  void log_as_written(const Table& table, Row before) override {
+    notes_.add({&table, Before::present, before});
   }
 
   void write(const Table& table, const Changes& changes, Origin origin) override {
@@ -111,6 +117,7 @@ class PostgresTransaction final : public Transaction {
   void commit() override {
     ensure(!place_waiting_rows(), "no row is left waiting at a commit");
     if (conflicts_) conflicts_->flush();
+    for (auto& [id, table] : tables_) table.close();
     provider_.finish();
     notes_.flush();
     notes_.needs_scan() || may_fire_triggers_ ? scope_.commit() : parts_.wal.commit_quietly(scope_, main_);

@@ -67,7 +67,7 @@ Stretch Wal::read(Connection& connection, const Position& from, const Horizon& t
   for (const Table& table : capture_.tables()) {
     const Sighting* now = capture_.sighting(table.id);
     if (now == nullptr) continue;
-    const Layout& was = earlier.contains(table.id) ? *earlier[table.id] : capture_.first_layout(table.id);
+    const Layout& was = *earlier.try_emplace(table.id, &capture_.first_layout(table.id)).first->second;
     if (const auto gap = now->layout.gap_since(was)) stretch.gaps[table.id] = *gap;
     for (const ObjectId leaf : was.leaves) owners.try_emplace(leaf, table.id);
     for (const ObjectId leaf : now->layout.leaves) {
@@ -75,7 +75,7 @@ Stretch Wal::read(Connection& connection, const Position& from, const Horizon& t
       if (!std::ranges::binary_search(was.leaves, leaf)) stretch.new_leaves[leaf] = {table.id, 0};
     }
   }
-  Decoding decoding(capture_, std::move(owners), secret(), visit);
+  Decoding decoding(capture_, earlier, std::move(owners), secret(), visit);
   flush(to);
   bool is_wanted = false;
   peek_slot(connection, to.end, [&](const Output& output) {

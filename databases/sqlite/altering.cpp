@@ -22,9 +22,7 @@ void add_columns(Connection& connection, const TableDefinition& definition) {
 void drop_columns(Connection& connection, const Table& table, const std::vector<std::string>& columns) {
   if (columns.empty()) return;
   const TableSchema schema = read_schema(connection, table.name);
-  std::vector<std::string> key;
-  for (size_t i = 0; i < table.key_width; ++i) key.push_back(table.columns[i].name);
-  const Shape shape(lay_out(schema, key), schema);
+  const Shape shape(lay_out(schema, table.key_names()), schema);
   const auto is_doomed = [&](const std::string& sql) {
     return std::ranges::any_of(columns, [&](const auto& name) { return mentions(lex(sql), name); });
   };

@@ -33,6 +33,20 @@ std::string triggers_of(const Table& table) {
   return fmt::format("packmule_{}{}_*", table.is_only_watched() ? "watch_" : "", table.id.value);
 }
 
+/// By the ids of their columns, which a renaming leaves alone.
+std::string uniques_of(const Shape& shape) {
+  std::string uniques;
+  for (const UniqueIndex& index : shape.schema.uniques) {
+    for (const IndexTerm& term : index.terms) {
+      const auto column = shape.table.find(term.column);
+      uniques +=
+          (column ? std::to_string(shape.table.columns[*column].id.value) : term.sql) + term.collation + ",";
+    }
+    uniques += index.where + ";";
+  }
+  return uniques;
+}
+
 }  // namespace
 
 Capture::List& Capture::list() {
@@ -91,48 +105,71 @@ void Capture::keep_verified() {
 void Capture::verify() {
   refresh();
   if (is_verified()) return;
-  for (Entry& entry : list().entries) verify(entry.table);
+  for (Entry& entry : list().entries) verify(entry);
   keep_verified();
 }
 
-void Capture::verify(Table& table) {
-  const Shape* shape = nullptr;
-  try {
-    shape = find(table.id);
-  } catch (const Error& error) {
-    throw error.remedy() == Remedy::try_later ? error : capture_lost(table, error.what());
-  }
+Capture::Triggers Capture::triggers_on(const Table& table) {
   // Triggers fire newest first. Ours should come before a user's, which could end the statement with RAISE.
-  std::map<std::string, std::string> present;
-  bool ours_are_newest = true;
+  Triggers found;
   auto trigger = connection_.query(
       "SELECT name, sql, name GLOB ? FROM main.sqlite_master WHERE type = 'trigger' AND tbl_name = ? COLLATE "
       "NOCASE ORDER BY rowid",
       triggers_of(table), table.name);
   while (trigger.step()) {
-    if (trigger.integer(2) != 0) present.emplace(trigger.text(0), trigger.text(1));
-    if (trigger.integer(2) == 0 && !present.empty()) ours_are_newest = false;
+    if (trigger.integer(2) != 0) found.ours.emplace(trigger.text(0), trigger.text(1));
+    if (trigger.integer(2) == 0 && !found.ours.empty()) found.ours_are_newest = false;
   }
-  bool current = true;
-  for (const Trigger& expected : capture_triggers(*shape)) {
-    if (!present.contains(expected.name))
-      throw capture_lost(table, "it was rebuilt, or its triggers were dropped");
-    current = current && present[expected.name] == expected.sql;
-  }
-  if (!current || !ours_are_newest) create_triggers(*shape);
-  if (!current && logs_writes_to(connection_, table.id)) {
-    doubts_.emplace_back(
-        Remedy::person,
-        fmt::format("the unique indexes of {} changed, and it was written to before the next pass",
-                    table.name),
-        "All goes on, and this is said once. But if a REPLACE pushed rows out through a new index in that "
-        "time, other sites still have them: delete them there.");
-  }
+  return found;
+}
 
-  table.uncaptured.clear();
-  for (const ColumnSchema& column : shape->schema.columns) {
-    if (!table.is_only_watched() && !column.column.generated && !table.find(column.name()))
-      table.uncaptured.push_back(column.name());
+Shape Capture::live_shape(const Entry& entry, const std::vector<std::string>& names) {
+  try {
+    const TableSchema schema = read_schema(connection_, entry.table.name);
+    Table renamed = entry.table;
+    if (renamed.is_only_watched()) return {renamed, schema};
+    for (ColumnIndex i = 0; i < renamed.width() && names.size() == renamed.width(); ++i)
+      renamed.rename_column(i, names[i]);
+    Table table = renamed.with_columns(lay_out(schema, renamed.key_names()).columns);
+    for (Column& column : table.columns) {
+      if (const auto known = renamed.find(column.id); known && entry.source != Source::published)
+        column.kind = renamed.columns[*known].kind;
+    }
+    table.key_blocks = table.key_blocks && table.columns[0].counted;
+    return {table, schema};
+  } catch (const Error& error) {
+    throw error.remedy() == Remedy::try_later ? error : capture_lost(entry.table, error.what());
+  }
+}
+
+void Capture::verify(Entry& entry) {
+  const Triggers present = triggers_on(entry.table);
+  const Shape shape = live_shape(entry, columns_named_by(entry.table.id, present.ours));
+  const auto are_all = [&](const std::vector<Trigger>& expected, bool are_the_same) {
+    return std::ranges::all_of(expected, [&](const Trigger& each) {
+      return present.ours.contains(each.name) && (!are_the_same || present.ours.at(each.name) == each.sql);
+    });
+  };
+  const auto expected = capture_triggers(shape);
+  // A REPLACE may have pushed a row out through an index that the triggers did not know.
+  const bool may_have_replaced =
+      entry.uniques != uniques_of(shape) && logs_writes_to(connection_, shape.table.id);
+  if (may_have_replaced || !(are_all(expected, false) || are_all(lifted_triggers(shape.table), false)))
+    log_gap(connection_, shape.table.id);
+  if (!std::ranges::equal(shape.table.columns, entry.table.columns, {}, &Column::id, &Column::id))
+    rearrange_log(connection_, entry.table, shape.table);
+  entry.table = shape.table;
+  entry.uniques = uniques_of(shape);
+  shapes_.erase(shape.table.id);
+  if (shape.table.key_blocks) add_autoincrement(connection_, {shape.schema});
+  if (!are_all(expected, true) || !present.ours_are_newest) create_triggers(shape);
+}
+
+void Capture::lift_all() {
+  for (const Entry& entry : list().entries) {
+    if (entry.table.is_only_watched()) continue;
+    lift(entry.table.id);
+    for (const Trigger& trigger : lifted_triggers(entry.table)) connection_.execute(trigger.sql);
   }
 }
 
@@ -148,21 +185,30 @@ Table Capture::add(Table table, Source source) {
   list().entries.push_back({table, source});
   widen_log(connection_, table.width());
   create_triggers(*find(table.id));
+  list().entries.back().uniques = uniques_of(*find(table.id));
   return table;
 }
 
 void Capture::lift(TableId table) { drop_triggers(connection_, triggers_of(find(table)->table)); }
 
+Capture::Entry& Capture::entry_of(TableId id) {
+  return *std::ranges::find_if(list().entries, [&](const Entry& entry) { return entry.table.id == id; });
+}
+
+void Capture::rename_column(TableId id, const std::string& from, const std::string& to) {
+  Table& table = entry_of(id).table;
+  table.rename_column(table.find(from).value(), to);
+}
+
 Table Capture::reshape(TableId id, Table table) {
-  Table& earlier =
-      std::ranges::find_if(list().entries, [&](const Entry& entry) { return entry.table.id == id; })->table;
+  Table& earlier = entry_of(id).table;
   table.id = id;
   table.number_columns(earlier);
-  widen_log(connection_, table.width());
   rearrange_log(connection_, earlier, table);
   earlier = table;
   shapes_.erase(id);
   create_triggers(*find(id));
+  entry_of(id).uniques = uniques_of(*find(id));
   return table;
 }
 
@@ -178,7 +224,7 @@ void Capture::want(const std::vector<WantedTable>& tables) {
         Source::published);
   }
   std::vector<TableSchema> counting;
-  for (auto& [table, source] : list().entries) {
+  for (auto& [table, source, uniques] : list().entries) {
     if (source != Source::published) continue;
     const Shape& shape = *find(table.id);
     table.key_blocks = shape.keyed_by_rowid() && need_of(tables, table.name) == Need::key_blocks;
@@ -211,7 +257,7 @@ void Capture::note_null_keys(const std::set<TableId>& tables) {
 }
 
 std::vector<Error> Capture::troubles() {
-  auto errors = std::exchange(doubts_, {});
+  std::vector<Error> errors;
   for (const TableId table : read_record_as<std::vector<TableId>>(connection_, null_keys_record)) {
     if (const Shape* shape = find(table); shape != nullptr && has_null_key(connection_, *shape)) {
       errors.emplace_back(

@@ -28,7 +28,8 @@ class Capture {
 
   /// Whether the schema is the one that `verify` last saw.
   bool is_verified();
-  /// Throws if changes may have gone unlogged. Else brings the triggers in line with the schema.
+  /// Brings the tables and their triggers in line with the schema, and logs a gap where changes may have gone
+  /// unseen.
   void verify();
   /// Notes that only our own work has changed the schema since `verify`.
   void keep_verified();
@@ -36,7 +37,10 @@ class Capture {
   Table add(Table table, Source source);
   /// Takes the table's triggers off, until `reshape` gives it its new form.
   void lift(TableId table);
+  void rename_column(TableId id, const std::string& from, const std::string& to);
   Table reshape(TableId id, Table table);
+  /// As `Database::lift_capture`.
+  void lift_all();
   /// As `Database::capture`.
   void want(const std::vector<WantedTable>& tables);
 
@@ -48,9 +52,15 @@ class Capture {
   struct Entry {
     Table table;
     Source source{};
+    std::string uniques;  // Those that its triggers know.
 
-    static auto fields(auto& self) { return std::tie(self.table, self.source); }
+    static auto fields(auto& self) { return std::tie(self.table, self.source, self.uniques); }
   };
+  struct Triggers {
+    std::map<std::string, std::string> ours;
+    bool ours_are_newest = true;
+  };
+
   struct List {
     TableId last_id;
     std::vector<Entry> entries;
@@ -59,15 +69,18 @@ class Capture {
   };
 
   List& list();
+  Entry& entry_of(TableId id);
   void keep_only(const std::vector<WantedTable>& tables);
-  void verify(Table& table);
+  Triggers triggers_on(const Table& table);
+  /// `names` are what the captured columns are called now, if that is known.
+  Shape live_shape(const Entry& entry, const std::vector<std::string>& names);
+  void verify(Entry& entry);
   void create_triggers(const Shape& shape);
 
   Connection& connection_;
   int64_t version_read_ = -1;
   std::optional<List> list_;
   std::map<TableId, Shape> shapes_;
-  std::vector<Error> doubts_;
 };
 
 /// A write transaction that begins with capture verified, and leaves it so however it ends.

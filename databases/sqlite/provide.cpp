@@ -17,6 +17,7 @@ void check_fit(const TableSchema& schema, const TableDefinition& definition) {
   for (size_t i = 0; i < definition.table.stored_width(); ++i) {
     const Column& theirs = definition.table.columns[i];
     const ColumnSchema* ours = schema.find(theirs.name);
+    if (ours == nullptr && i >= definition.table.key_width) continue;
     if (ours == nullptr || ours->column.generated)
       throw unlike_parents(definition.table, "it cannot store the column " + theirs.name);
     if (definition.table.dialect == Dialect::sqlite && !same_name(ours->column.type, theirs.type) &&
@@ -29,10 +30,8 @@ void check_fit(const TableSchema& schema, const TableDefinition& definition) {
 }
 
 Shape shape_for(const TableSchema& schema, const Table& theirs) {
-  std::vector<std::string> key;
-  for (size_t i = 0; i < theirs.key_width; ++i) key.push_back(theirs.columns[i].name);
   try {
-    return {lay_out(schema, key), schema};
+    return {lay_out(schema, theirs.key_names()), schema};
   } catch (const Error& error) {
     throw unlike_parents(theirs, error.what());
   }
@@ -52,6 +51,11 @@ Table provide_table(Connection& connection, Capture& capture, const TableDefinit
   if (earlier && capture.source_of(earlier->table) == Source::created) {
     capture.lift(earlier->table);
     drop_columns(connection, capture.find(earlier->table)->table, earlier->dropped);
+    for (const auto& [from, to] : earlier->renamed) {
+      connection.execute(fmt::format("ALTER TABLE main.{} RENAME COLUMN {} TO {}", quote(theirs.name),
+                                     quote(from), quote(to)));
+      capture.rename_column(earlier->table, from, to);
+    }
     add_columns(connection, definition);
   }
   if (is_new) {

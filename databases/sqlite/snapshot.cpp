@@ -19,7 +19,7 @@ class SqliteSnapshot final : public Snapshot {
 
   bool may_have_changes() override { return end_ > log_.start(); }
   bool passed_over_entries() override { return may_have_changes(); }
-  std::map<TableId, Gap> gaps() override { return {}; }
+  std::map<TableId, Gap> gaps() override { return log_.gaps(); }
 
   void read_log(const std::function<void(const LogEntry&)>& visit) override {
     null_keys_.merge(log_.read(visit));

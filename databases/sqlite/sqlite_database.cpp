@@ -128,6 +128,13 @@ class SqliteDatabase final : public Database {
     return capture_.tables();
   }
 
+  void lift_capture() override {
+    Scope scope(connection_, Scope::write);
+    capture_.verify();
+    capture_.lift_all();
+    scope.commit();
+  }
+
   bool has_new_commits() override {
     const int64_t version = connection_.integer("PRAGMA data_version");
     return std::exchange(data_version_, version) != version;

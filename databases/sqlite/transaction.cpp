@@ -35,6 +35,8 @@ class SqliteTransaction final : public Transaction {
 
   std::optional<std::string> record(std::string_view name) override { return read_record(connection_, name); }
 
+  bool is_created(TableId table) override { return capture_.source_of(table) == Source::created; }
+
   Table provide(const TableDefinition& definition, const std::optional<Provided>& earlier) override {
     watched_.reset();  // Which of a trigger's writes are replicated may change now.
     return provide_table(connection_, capture_, definition, earlier, after_rows_);
@@ -48,6 +50,10 @@ class SqliteTransaction final : public Transaction {
   bool logs_writes() const override { return false; }
   bool log_has_grown() override { return false; }
   void log(const LogEntry& entry) override { log_.append(entry); }
+  void log_as_written(const Table& table, Row before) override {
+    log_.append({&table, Before::present, before});
+  }
+
   void write(const Table& table, const Changes& changes, Origin) override { open(table).write(changes); }
 
   std::optional<StuckRow> place_waiting_rows() override {

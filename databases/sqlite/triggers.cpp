@@ -125,6 +125,38 @@ std::vector<Trigger> capture_triggers(const Shape& shape) {
   return triggers;
 }
 
+std::vector<Trigger> lifted_triggers(const Table& table) {
+  std::vector<Trigger> triggers;
+  const auto columns = list(table.width(), "", [&](size_t i) { return quote(table.columns[i].name) + ", "; });
+  for (const std::string_view event : {"insert", "update", "delete"}) {
+    const auto name = fmt::format("packmule_{}_lifted_{}", table.id.value, event);
+    triggers.push_back(
+        {name,
+         fmt::format(
+             "CREATE TRIGGER {} AFTER {}{} ON {} BEGIN INSERT INTO packmule_log (what) VALUES ({}); END",
+             name, event, event == "update" ? " OF " + columns + "rowid, _rowid_, oid" : "",
+             quote(table.name), gap_code(table.id))});
+  }
+  return triggers;
+}
+
+std::vector<std::string> columns_named_by(TableId table, const std::map<std::string, std::string>& triggers) {
+  std::vector<std::string> names;
+  if (const auto usual = triggers.find(fmt::format("packmule_{}_before_delete", table.value));
+      usual != triggers.end()) {
+    const auto words = lex(usual->second);
+    for (size_t i = 2; i < words.size(); ++i) {
+      if (words[i - 2].is("OLD") && words[i - 1].is(".")) names.push_back(words[i].name());
+    }
+  } else if (const auto lifted = triggers.find(fmt::format("packmule_{}_lifted_update", table.value));
+             lifted != triggers.end()) {
+    const auto words = lex(lifted->second);
+    for (size_t i = find_outside(words, "OF") + 1; i < words.size() && !words[i].is("rowid"); i += 2)
+      names.push_back(words[i].name());
+  }
+  return names;
+}
+
 void rehearse_triggers(const Shape& shape) {
   if (shape.table.is_only_watched()) return;
   Connection stage(":memory:", true, {});

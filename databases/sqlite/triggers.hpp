@@ -8,6 +8,8 @@
 // either.
 #pragma once
 
+#include <map>
+
 #include "databases/sqlite/shape.hpp"
 
 namespace packmule::sqlite {
@@ -19,6 +21,12 @@ struct Trigger {
 
 /// The same names for any shape of one table.
 std::vector<Trigger> capture_triggers(const Shape& shape);
+
+/// They log only a gap, and SQLite lets a column that they name be dropped.
+std::vector<Trigger> lifted_triggers(const Table& table);
+/// The captured columns in order, as either kind of trigger names them, if there is one. SQLite keeps that up
+/// to date as columns are renamed.
+std::vector<std::string> columns_named_by(TableId table, const std::map<std::string, std::string>& triggers);
 
 /// Throws if the table or its triggers need a function or a collation that only the application has. SQLite
 /// finds a fault in a trigger only as it compiles a write, and that write must not be the application's.

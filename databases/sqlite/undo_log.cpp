@@ -56,11 +56,16 @@ void widen_log(Connection& connection, size_t width) {
 }
 
 void rearrange_log(Connection& connection, const Table& from, const Table& to) {
+  widen_log(connection, to.width());
   const auto assignments = list(to.width(), ", ", [&](size_t i) {
     const auto source = from.find(to.columns[i].id);
     return log_column(i) + " = " + (source ? log_column(*source) : "NULL");
   });
   connection.execute(fmt::format("UPDATE packmule_log SET {} WHERE what / 8 = ?", assignments), to.id.value);
+}
+
+void log_gap(Connection& connection, TableId table) {
+  connection.execute("INSERT INTO packmule_log (what) VALUES (?)", gap_code(table));
 }
 
 UndoLog::UndoLog(Connection& connection, Capture& capture, Token after)
@@ -77,6 +82,10 @@ std::set<TableId> UndoLog::read(const std::function<void(const LogEntry&)>& visi
     const auto what = static_cast<uint64_t>(row.integer(1));
     if (shape == nullptr || shape->table.id.value != what / 8) shape = capture_.find({what / 8});
     if (shape == nullptr) continue;  // It is no longer published.
+    if (row.integer(1) == gap_code(shape->table.id)) {
+      gaps_[shape->table.id] = Gap::unseen;
+      continue;
+    }
     LogEntry entry{.table = &shape->table, .before = static_cast<Before>(what % 8 / 2)};
     if (const auto link = static_cast<uint64_t>(row.integer(2)); link != 0) {
       entry.arrival = {{link}, {static_cast<uint64_t>(row.integer(3))}, what % 2 == 1};

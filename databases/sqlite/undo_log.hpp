@@ -22,6 +22,8 @@ constexpr size_t widest_table = 2000 - 4;
 constexpr int64_t log_code(TableId table, Before before, bool settle = false) {
   return static_cast<int64_t>(table.value) * 8 + static_cast<int64_t>(before) * 2 + (settle ? 1 : 0);
 }
+/// An entry that says that the table may have changed unseen.
+constexpr int64_t gap_code(TableId table) { return log_code(table, Before::named); }
 /// True, for the log under the name `entry`, of entries of this kind.
 std::string log_has(TableId table, Before before);
 std::string log_column(size_t index);
@@ -34,6 +36,8 @@ void widen_log(Connection& connection, size_t width);
 /// Moves the values of a table's entries to where a new form of the table has their columns.
 void rearrange_log(Connection& connection, const Table& from, const Table& to);
 
+void log_gap(Connection& connection, TableId table);
+
 /// The entries after a token, as a transaction or a snapshot sees them.
 class UndoLog {
  public:
@@ -44,12 +48,15 @@ class UndoLog {
   int64_t end() const;
   /// Passes over rows that have NULL in their key, and returns the tables that have such rows.
   std::set<TableId> read(const std::function<void(const LogEntry&)>& visit);
+  /// Of what has been read.
+  const std::map<TableId, Gap>& gaps() const { return gaps_; }
   void append(const LogEntry& entry);
 
  private:
   Connection& connection_;
   Capture& capture_;
   int64_t start_;
+  std::map<TableId, Gap> gaps_;
   std::map<size_t, Statement> appends_;  // By width.
 };
 

@@ -214,22 +214,6 @@ TEST_CASE("the first load makes the file with its keys and constraints and index
   CHECK(rows_at(office, "north", "parts") == Lines{"1|'Acme'|'x'|2.0"});
 }
 
-TEST_CASE("a rebuilt table stops its site loudly and keeps its rows", "[commands]") {
-  Pair pair;
-  pair.hq(R"(
-    CREATE TABLE rebuilt (id INTEGER PRIMARY KEY, body TEXT);
-    INSERT INTO rebuilt SELECT * FROM notes;
-    DROP TABLE notes;
-    ALTER TABLE rebuilt RENAME TO notes;
-    INSERT INTO notes VALUES (2, 'two'))");
-  for (const char* command : {"run", "run", "check"})
-    check_outcome(pair.attempt("hq", {command}), 1, {"notes", "no longer captured"});
-  CHECK(link_status(pair, "hq", "state") == "'held'");
-  pair.must("north", {"run"});
-  CHECK(rows_at(pair, "hq", "notes") == Lines{"1|'one'", "2|'two'"});
-  CHECK(rows_at(pair, "north", "notes") == Lines{"1|'one'"});
-}
-
 TEST_CASE("a restored database stops its site loudly and the other keeps its rows", "[commands]") {
   const std::string restored = GENERATE("hq", "north");
   const std::string writer = GENERATE("hq", "north");

@@ -177,9 +177,9 @@ TEST_CASE("a table that has slipped out of capture is captured again and loses n
   fleet.check_all("notes WHERE id = 2", {"2|'again'"});
 }
 
-TEST_CASE("a table that is gone or lacks a column stops its site loudly", "[postgres]") {
+TEST_CASE("a table that is gone or lacks its key stops its site loudly", "[postgres]") {
   Fleet fleet(to_sqlite, notes);
-  fleet.hq(GENERATE("DROP TABLE notes", "ALTER TABLE notes RENAME TO other", "ALTER TABLE notes DROP body"));
+  fleet.hq(GENERATE("DROP TABLE notes", "ALTER TABLE notes RENAME TO other", "ALTER TABLE notes DROP id"));
   for (const char* command : {"run", "run", "check"})
     check_outcome(fleet.attempt("hq", {command}), 1, {"notes", "no longer captured"});
   fleet.must("north", {"run"});

@@ -1,0 +1,124 @@
+#include "links/new_columns.hpp"
+
+#include <array>
+#include <numeric>
+
+#include "links/records.hpp"
+#include "model/packing.hpp"
+
+namespace packmule {
+namespace {
+
+/// A column that both ends now have, by its place in the parent's table and in ours.
+struct Meeting {
+  size_t theirs = 0;
+  ColumnIndex ours = 0;
+};
+
+std::vector<Meeting> meetings_in(const Binding& binding, const Table& ours) {
+  std::vector<Meeting> meetings;
+  for (size_t i = 0; i < binding.own_ids.size() && !binding.withdrawn; ++i) {
+    const auto namesake = binding.unbound(ours, binding.theirs.columns[i].name);
+    if (namesake && !ours.find(binding.own_ids[i])) meetings.push_back({i, *namesake});
+  }
+  return meetings;
+}
+
+/// The value that more than half of the rows have, if two or more do.
+std::optional<std::string> commonest(Transaction& transaction, const Table& table, ColumnIndex column) {
+  std::string candidate;
+  int64_t lead = 0;
+  const auto each_value = [&](const auto& visit) {
+    transaction.read_table(table, [&](const Rows& rows) {
+      for (size_t i = 0; i < rows.size(); ++i) visit(packed(rows[i].subspan(column, 1)));
+    });
+  };
+  each_value([&](const std::string& value) {
+    if (lead == 0) candidate = value;
+    lead += value == candidate ? 1 : -1;
+  });
+  lead = 0;
+  size_t count = 0;
+  each_value([&](const std::string& value) {
+    lead += value == candidate ? 1 : -1;
+    ++count;
+  });
+  return lead > 0 && count > 1 ? std::optional(candidate) : std::nullopt;
+}
+
+/// What the migration put in the column, packed. Some tools fill a NOT NULL column, and leave it no default.
+std::string blank_of(const Workplace& place, Transaction& transaction, const Table& table,
+                     ColumnIndex column) {
+  std::vector<ColumnIndex> all(table.width());
+  std::iota(all.begin(), all.end(), 0);
+  const ColumnOutline outline = place.database.blueprint(table, all, {}).outline.columns.at(column);
+  if (outline.fallback == Fallback::constant) return outline.constant;
+  const auto filling = table.columns[column].required ? commonest(transaction, table, column) : std::nullopt;
+  return filling.value_or(packed(std::array{Value::null()}));
+}
+
+void send_own_values(const Workplace& place, Transaction& transaction, const Table& table,
+                     const std::vector<Meeting>& meetings, LinkId parent) {
+  Rows blanks(1);
+  for (const Meeting& meeting : meetings)
+    unpack_into(blanks, blank_of(place, transaction, table, meeting.ours));
+  std::vector<Value> unwritten;
+  transaction.read_table(table, [&](const Rows& rows) {
+    for (size_t row = 0; row < rows.size(); ++row) {
+      unwritten.assign(rows[row].begin(), rows[row].end());
+      for (size_t i = 0; i < meetings.size(); ++i) {
+        Value& value = unwritten[meetings[i].ours];
+        if (!equivalent(table.columns[meetings[i].ours].kind, value, blanks[i][0])) value = blanks[i][0];
+      }
+      if (!same(unwritten, rows[row])) transaction.log_as_written(table, unwritten);
+      transaction.log({&table, Before::present, rows[row], {.link = parent, .settle = true}});
+    }
+  });
+}
+
+}  // namespace
+
+std::vector<WaitingColumn> waiting_columns(const Workplace& place) {
+  const Catalog catalog(place.store.read(), place.database);
+  std::vector<WaitingColumn> waiting;
+  for (const auto& [id, binding] : provided_tables(place.database)) {
+    const Table& ours = *catalog.find(binding.table);
+    if (binding.withdrawn) continue;
+    for (size_t i = 0; i < binding.own_ids.size(); ++i) {
+      if (!ours.find(binding.own_ids[i])) waiting.push_back({ours.name, binding.theirs.columns[i].name});
+    }
+    for (const Column& column : ours.columns) {
+      if (binding.unbound(ours, column.name) && !binding.theirs.find(column.name))
+        waiting.push_back({ours.name, column.name, true});
+    }
+  }
+  return waiting;
+}
+
+bool join_new_columns(const Workplace& place, LinkId parent) {
+  const Catalog catalog(place.store.read(), place.database);
+  for (const auto& each : provided_tables(place.database)) {
+    const Table& known = *catalog.find(each.second.table);
+    const auto meetings = meetings_in(each.second, known);
+    if (meetings.empty()) continue;
+    retrying([&] {
+      const auto transaction = place.database.begin(last_scan(place.store));
+      Bindings bindings = provided_tables(*transaction);
+      Binding& binding = bindings.at(each.first);
+      for (const Meeting& meeting : meetings)
+        binding.own_ids[meeting.theirs] = known.columns[meeting.ours].id;
+      const Table ours =
+          transaction->provide({binding.in_own_names(binding.theirs, known)}, Provided{known.id});
+      if (!std::ranges::equal(ours.columns, known.columns, {}, &Column::id, &Column::id))
+        throw Error(Remedy::try_later, ours.name + " was altered during the pass",
+                    "Nothing is lost. Run again.");
+      send_own_values(place, *transaction, ours, meetings, parent);
+      record_provided(*transaction, bindings);
+      transaction->commit();
+    });
+    return true;
+  }
+  return false;
+}
+
+}  // namespace packmule
