@@ -26,7 +26,7 @@ Value draw_value(Dice& dice, int style, size_t row, Rows& keeper) {
 }
 
 ChangeChunk draw_chunk(Dice& dice) {
-  ChangeChunk chunk{{7}, 1, {0, 2, 3, 9}};
+  ChangeChunk chunk{{7}, 1, {{0}, {2}, {3}, {9}}};
   chunk.changes.reset(4);
   const bool has_old_values = dice.chance(0.5);
   const std::array styles = {dice.below(9), dice.below(9), dice.below(9), dice.below(9)};
