@@ -1,25 +1,9 @@
 #include "tests/simulator/business.hpp"
 
 #include "tests/simulator/statements.hpp"
+#include "tests/simulator/trees.hpp"
 
 namespace packmule::test {
-namespace {
-
-struct Branch {
-  std::string name;
-  size_t parent;
-  std::set<int> owners;
-};
-
-const std::vector<std::vector<Branch>> trees = {
-    {{"c", 0, {0}}},
-    {{"c", 0, {0}}, {"d", 0, {0, 1}}},
-    {{"c", 0, {0}}, {"d", 0, {1}}},
-    {{"m", 0, {0, 1}}, {"c", 1, {0}}},
-    {{"m", 0, {0, 1}}, {"c", 1, {0}}, {"d", 1, {0, 1}}, {"e", 0, {1, 2}}},
-};
-
-}  // namespace
 
 std::set<int> marks_at(Member& at) {
   std::set<int> marks;
@@ -65,7 +49,7 @@ Publication Business::draw_publication(bool at_root) {
 }
 
 void Business::grow_tree() {
-  for (const Branch& branch : dice_.pick(trees)) {
+  for (const Branch& branch : draw_tree(dice_)) {
     Member& parent = fleet_.members[branch.parent];
     if (parent.parent != nullptr && &parent == &fleet_.members.back())
       fleet_.publish(parent, draw_publication(false));

@@ -66,17 +66,24 @@ Member& Fleet::add_child(Member& parent, const std::string& name, const std::set
   return child;
 }
 
+Member& Fleet::anyone() { return members[static_cast<size_t>(dice.below(members.size()))]; }
+
+void Fleet::draw_faults() {
+  if (dice.chance(0.7))
+    carrier.faults = {dice.pick<double>({0, 0.2, 0.4}), 0.1, dice.pick<double>({0.2, 0.5, 0.8}), 0.05};
+  kills = dice.pick<double>({0, 0.01, 0.04});
+}
+
 void Fleet::failure(const Error& error) {
   const bool is_hold = error.advice().find("packmule skip") != std::string::npos;
   if (!is_hold) failures_.emplace_back(error.what());
 }
 
-void Fleet::pass(Member& at) {
-  clock.advance(std::chrono::minutes(1));
-  carrier.serve(at.name);
-  ++at.passes;
+bool Fleet::command(Member& at, const std::function<void()>& work) {
+  bool survives = true;
   try {
     const CommitHook hook([&](Moment moment) {
+      if (moment == Moment::after_database_commit && after_commit) after_commit(at);
       if (dice.chance(kills)) {
         if (moment == Moment::after_database_commit && at.sql.engine() == Engine::postgres)
           ++tally.kills_at_postgres_commits;
@@ -84,18 +91,29 @@ void Fleet::pass(Member& at) {
       }
       if (moment == Moment::after_database_commit && race) race(at);
     });
-    collect(at.site->post(), carrier);
-    Work(*at.site).run();
-    if (dice.chance(0.3)) free_held_links(at);
-    send(at.site->post(), carrier, links_of(*at.site), Occasion::pass);
+    work();
   } catch (const Killed&) {
+    survives = false;
     ++tally.kills;
     at.site.reset();
     at.site.emplace(scratch_ / at.name, world());
   }
   expect(failures_.empty(),
-         failures_.empty() ? "" : fmt::format("a pass at {} failed: {}", at.name, failures_.front()));
-  if (after_pass) after_pass(at);
+         failures_.empty() ? "" : fmt::format("the agent at {} failed: {}", at.name, failures_.front()));
+  return survives;
+}
+
+void Fleet::pass(Member& at) {
+  clock.advance(std::chrono::minutes(1));
+  carrier.serve(at.name);
+  ++at.passes;
+  const bool survives = command(at, [&] {
+    collect(at.site->post(), carrier);
+    Work(*at.site).run();
+    if (dice.chance(0.3)) free_held_links(at);
+    send(at.site->post(), carrier, links_of(*at.site), Occasion::pass);
+  });
+  if (after_pass) after_pass(at, survives);
 }
 
 void Fleet::free_held_links(Member& at) {

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "agent/site.hpp"
+#include "model/text.hpp"
 #include "publications/publication.hpp"
 #include "tests/simulator/carrier.hpp"
 #include "tests/simulator/rented_database.hpp"
@@ -23,6 +24,10 @@ class Broken : public std::runtime_error {
 
 inline void expect(bool holds, const std::string& promise) {
   if (!holds) throw Broken(promise);
+}
+
+inline void expect_same(const Lines& found, const Lines& owed, const std::string& what) {
+  expect(found == owed, what + ": has [" + join(found, "; ") + "] and is owed [" + join(owed, "; ") + "]");
 }
 
 /// One site, and its application.
@@ -57,12 +62,17 @@ class Fleet : private Report {
                     const LinkSettings& settings);
 
   /// The agent may be killed at each durable step, and `race` may write after each commit to the database.
+  /// Returns whether it came to its end.
+  bool command(Member& at, const std::function<void()>& work);
   void pass(Member& at);
   void round();
   /// With a sound carrier and no kills, goes on until every batch is confirmed and the fleet is silent.
   void heal_and_drain();
 
   Member& root() { return members.front(); }
+  Member& anyone();
+  /// Of the carrier, and kills.
+  void draw_faults();
 
   const bool is_mixed;  ///< Each site's engine is drawn.
   Tally& tally;
@@ -73,7 +83,8 @@ class Fleet : private Report {
   double postgres_share = 0.65;  ///< Of the sites of a mixed fleet.
   double kills = 0;
   std::function<void(Member&)> race;
-  std::function<void(Member&)> after_pass;
+  std::function<void(Member&)> after_commit;  ///< Of an agent's, to its database. It comes before `race`.
+  std::function<void(Member&, bool survived)> after_pass;
 
  private:
   void failure(const Error& error) override;

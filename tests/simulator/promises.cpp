@@ -2,15 +2,9 @@
 
 #include "agent/inspecting.hpp"
 #include "delivery/outbox.hpp"
-#include "model/text.hpp"
 
 namespace packmule::test {
 namespace {
-
-void expect_same(const Lines& found, const Lines& owed, const std::string& what) {
-  expect(found == owed,
-         fmt::format("{}: has [{}] and is owed [{}]", what, join(found, "; "), join(owed, "; ")));
-}
 
 void check_message(Member& child, Bytes message) {
   Site& sender = *child.parent->site;
@@ -82,6 +76,8 @@ int64_t changes_in_log(Member& at) {
     WHERE chr(get_byte(data, 0)) IN ('I', 'U', 'D', 'T'))");
 }
 
+}  // namespace
+
 void check_nothing_is_left(Member& at) {
   expect(changes_in_log(at) == 0, at.name + " keeps its log");
   const auto store = at.site->store().read();
@@ -94,10 +90,8 @@ void check_nothing_is_left(Member& at) {
   }
 }
 
-}  // namespace
-
 void watch(Fleet& fleet) {
-  fleet.after_pass = [](Member& at) {
+  fleet.after_pass = [](Member& at, bool) {
     expect(at.sql.number("SELECT sum(balance) FROM account") == 0, at.name + " sees part of a transfer");
     expect(at.sql.number(fmt::format("SELECT coalesce(sum(mark), 0) FROM event WHERE abs(mark) > {}",
                                      Business::first_paired_mark)) == 0,

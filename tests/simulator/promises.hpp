@@ -11,6 +11,7 @@ void watch(Fleet& fleet);
 
 /// For a fleet that has been drained.
 void check_outcome(Fleet& fleet, const Business& business);
+void check_nothing_is_left(Member& at);
 
 size_t count_conflicts(Fleet& fleet);
 BatchNumber batches_made(Member& from, const Member& to);

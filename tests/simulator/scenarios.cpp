@@ -1,20 +1,15 @@
 #include "tests/simulator/scenarios.hpp"
 
 #include "tests/simulator/promises.hpp"
+#include "tests/simulator/relations/scenarios.hpp"
 
 namespace packmule::test {
 namespace {
 
-Member& anyone(Fleet& fleet) {
-  return fleet.members[static_cast<size_t>(fleet.dice.below(fleet.members.size()))];
-}
-
 /// Writes and passes in any order, with faults. `writer` chooses who writes.
 void run_wild(Fleet& fleet, Business& business, const std::function<Member&()>& writer, int steps) {
   Dice& dice = fleet.dice;
-  if (dice.chance(0.7))
-    fleet.carrier.faults = {dice.pick<double>({0, 0.2, 0.4}), 0.1, dice.pick<double>({0.2, 0.5, 0.8}), 0.05};
-  fleet.kills = dice.pick<double>({0, 0.01, 0.04});
+  fleet.draw_faults();
   const double races = dice.pick<double>({0, 0.2, 0.5});
   fleet.race = [&dice, &business, writer, races](Member& at) {
     if (dice.chance(races) && &writer() == &at) business.write(at);
@@ -24,7 +19,7 @@ void run_wild(Fleet& fleet, Business& business, const std::function<Member&()>& 
     if (dice.chance(writes)) {
       business.write(writer());
     } else {
-      fleet.pass(anyone(fleet));
+      fleet.pass(fleet.anyone());
     }
   }
   business.end_long_transactions();
@@ -36,7 +31,7 @@ void everybody_writes(Fleet& fleet) {
   Business business(fleet, habits);
   watch(fleet);
   run_wild(
-      fleet, business, [&]() -> Member& { return anyone(fleet); }, fleet.dice.pick<int>({20, 40, 80}));
+      fleet, business, [&]() -> Member& { return fleet.anyone(); }, fleet.dice.pick<int>({20, 40, 80}));
   fleet.heal_and_drain();
   check_outcome(fleet, business);
 }
@@ -76,7 +71,7 @@ void one_row_is_hot(Fleet& fleet) {
   Business business(fleet, {});
   Member& hot = fleet.members[1].name == "m" ? fleet.members[2] : fleet.members[1];
   run_wild(
-      fleet, business, [&]() -> Member& { return anyone(fleet); }, 20);
+      fleet, business, [&]() -> Member& { return fleet.anyone(); }, 20);
   fleet.kills = 0;
   fleet.carrier.faults = {};
   fleet.carrier.lag = fleet.dice.below(3);
@@ -114,7 +109,11 @@ void one_row_is_hot(Fleet& fleet) {
 std::string simulate(uint64_t seed, Tally& tally) {
   try {
     Fleet fleet(seed, seed >= first_mixed_seed, tally);
-    (seed % 16 == 0 ? one_row_is_hot : seed % 8 == 1 ? one_site_writes : everybody_writes)(fleet);
+    if (seed >= first_related_seed + (fleet.is_mixed ? first_mixed_seed - 1 : 0)) {
+      relations::simulate(fleet, seed);
+    } else {
+      (seed % 16 == 0 ? one_row_is_hot : seed % 8 == 1 ? one_site_writes : everybody_writes)(fleet);
+    }
     tally.messages += fleet.carrier.sent;
     tally.conflicts += count_conflicts(fleet);
     return {};

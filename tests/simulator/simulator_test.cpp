@@ -35,14 +35,33 @@ void run_mixed(uint64_t skipped, uint64_t count) {
   CHECK(tally.late_commits > 0);
 }
 
+Tally run_related(uint64_t first, uint64_t count) {
+  Tally tally = run_with_faults(first, first + count - 1);
+  CHECK(tally.live_changes > tally.killed_live_changes);
+  CHECK(tally.killed_live_changes > 0);
+  CHECK(tally.removals > 0);
+  CHECK(tally.refusals > 0);
+  return tally;
+}
+
 TEST_CASE("simulated fleets keep every promise from seed 1 to 150") { run_with_faults(1, 150); }
 TEST_CASE("simulated fleets keep every promise from seed 151 to 300") { run_with_faults(151, 300); }
 TEST_CASE("simulated fleets of both engines keep every promise in the first 20 seeds") { run_mixed(0, 20); }
 TEST_CASE("simulated fleets of both engines keep every promise in the next 20 seeds") { run_mixed(20, 20); }
 
+TEST_CASE("simulated fleets whose rows follow others keep every promise") {
+  CHECK(run_related(first_related_seed, 100).cascades > 0);
+}
+
+TEST_CASE("simulated fleets of both engines whose rows follow others keep every promise") {
+  CHECK(run_related(first_mixed_seed - 1 + first_related_seed, 10).links.size() == 4);
+}
+
 TEST_CASE("a seed repeats its simulation exactly") {
   const Tally first = run_seeds(2, 6);
   CHECK(run_seeds(2, 6) == first);
+  const Tally related = run_seeds(first_related_seed, first_related_seed + 2);
+  CHECK(run_seeds(first_related_seed, first_related_seed + 2) == related);
 }
 
 // For `make soak`, which names the seeds.
@@ -51,8 +70,11 @@ TEST_CASE("soak", "[.]") {
   REQUIRE(seeds != nullptr);
   const std::string range = seeds;
   const Tally tally = run_seeds(std::stoull(range), std::stoull(range.substr(range.find('-') + 1)));
-  fmt::print("Seeds {}: {} messages, {} kills, {} conflicts, {} truncations, {} late commits.\n", range,
-             tally.messages, tally.kills, tally.conflicts, tally.truncations, tally.late_commits);
+  fmt::print(
+      "Seeds {}: {} messages, {} kills, {} conflicts, {} truncations, {} late commits, {} live changes ({} "
+      "killed), {} removals, {} refusals, {} cascades.\n",
+      range, tally.messages, tally.kills, tally.conflicts, tally.truncations, tally.late_commits,
+      tally.live_changes, tally.killed_live_changes, tally.removals, tally.refusals, tally.cascades);
 }
 
 }  // namespace
