@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <cstdlib>
+
 #include "agent/founding.hpp"
 #include "agent/inviting.hpp"
 #include "agent/mending.hpp"
@@ -25,6 +27,11 @@ std::vector<LinkId> links_of(Site& site) {
 }
 
 }  // namespace
+
+void trace(const std::string& line) {
+  static const bool is_wanted = std::getenv("PACKMULE_TRACE") != nullptr;
+  if (is_wanted) fmt::print("{}\n", line);
+}
 
 std::string Member::owner_list() const { return fmt::format("{}", fmt::join(owners, ", ")); }
 
@@ -113,6 +120,12 @@ void Fleet::pass(Member& at) {
     if (dice.chance(0.3)) free_held_links(at);
     send(at.site->post(), carrier, links_of(*at.site), Occasion::pass);
   });
+  for (const Link& link : all_links(at.site->store().read())) {
+    const Stream stream = stream_of(at.site->store().read(), link.id);
+    trace(fmt::format("{} {}: has made {} for {}, and applied {}", at.name,
+                      survives ? "passed" : "was killed", stream.made.number.value, link.peer.text(),
+                      stream.applied.number.value));
+  }
   if (after_pass) after_pass(at, survives);
 }
 

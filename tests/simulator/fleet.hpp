@@ -30,6 +30,9 @@ inline void expect_same(const Lines& found, const Lines& owed, const std::string
   expect(found == owed, what + ": has [" + join(found, "; ") + "] and is owed [" + join(owed, "; ") + "]");
 }
 
+/// Tells the history as it happens, if PACKMULE_TRACE is set.
+void trace(const std::string& line);
+
 /// One site, and its application.
 struct Member {
   Member(std::string site, const std::string& database)

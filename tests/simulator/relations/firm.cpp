@@ -111,7 +111,7 @@ std::string Firm::draw_write(const Desk& desk, int id) {
 }
 
 void Firm::run(Member& at, const std::string& statement, const Stock& before) {
-  at.sql.attempt(statement);
+  trace(at.name + (at.sql.attempt(statement) ? ": " : " fails to: ") + statement);
   const Stock after = stock_at(at);
   const auto touch = [&](const RowName& row) {
     for (const Member* site = &at; site != nullptr; site = site->parent) touched[site].insert(row);

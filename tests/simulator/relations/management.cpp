@@ -22,6 +22,7 @@ Management::Management(Fleet& fleet) : fleet_(fleet), dice_(fleet.dice) {
     fleet.pass(parent);
     fleet.pass(child);
   }
+  trace_entitlements();
 }
 
 void Management::publish_first(Member& parent, bool keeps_tables) {
@@ -40,6 +41,12 @@ std::vector<Member*> Management::children_of(const Member& parent) const {
   return children;
 }
 
+void Management::trace_entitlements() const {
+  for (const Member& member : fleet_.members) {
+    if (member.parent != nullptr) trace(member.name + " is owed " + entitlement(member).text());
+  }
+}
+
 void Management::note_scan(const Member& parent) {
   for (const Member* child : children_of(parent)) {
     auto& all = entitlements_.at(child);
@@ -50,6 +57,7 @@ void Management::note_scan(const Member& parent) {
 Member& Management::change_something() {
   Member& child = fleet_.members[1 + static_cast<size_t>(dice_.below(fleet_.members.size() - 1))];
   dice_.chance(0.5) ? republish(*child.parent) : toggle_subscription(child);
+  trace_entitlements();
   return *child.parent;
 }
 

@@ -25,6 +25,7 @@ class Management {
   void publish_first(Member& parent, bool keeps_tables);
   void republish(Member& parent);
   void toggle_subscription(Member& child);
+  void trace_entitlements() const;
   bool run(Member& parent, const std::function<void()>& command);
 
   Fleet& fleet_;

@@ -112,6 +112,18 @@ Publication Plan::large() const {
            published(*this, "line", {}, {by_key(*this, "invoice", "line.invoice = invoice.id")})}};
 }
 
+std::string Entitlement::text() const {
+  auto text = fmt::format("reps {}{}:", fmt::join(reps, ","), has_large ? " and large invoices" : "");
+  for (const auto& [name, criteria, columns, terms, rules, follows] : plan.sales().tables) {
+    if (name != "customer" && criteria == Criteria())
+      text += " " + name;
+    else
+      text += fmt::format(" {} ({}; {})", name, criteria.where, criteria.subscribe_by);
+    if (terms.handover) text += "+handover";
+  }
+  return text;
+}
+
 std::string Entitlement::owed() const {
   const auto list = reps.empty() ? "NULL" : fmt::format("{}", fmt::join(reps, ", "));
   const std::map<Tasks, std::string> tops = {

@@ -42,6 +42,7 @@ struct Entitlement {
   std::set<int> reps;
   bool has_large = false;
 
+  std::string text() const;
   /// A WITH clause for the parent's database. For each table T, `owed_T` has the ids that the child is owed.
   std::string owed() const;
   /// Those of a table's columns that the child is owed, or nothing if the table is not on its link.

@@ -62,6 +62,11 @@ void Watch::check_disclosure(const Member& child, const Disclosure& disclosure) 
   const auto leak = [&](const std::string& what) {
     return fmt::format("batch {} leaks {} to {}", disclosure.batch.value, what, child.name);
   };
+  for (const auto* rows : {&disclosure.rows, &disclosure.keys}) {
+    for (const RowName& row : *rows)
+      trace(fmt::format("  batch {} for {} {} {}", disclosure.batch.value, child.name,
+                        rows == &disclosure.rows ? "has" : "takes", row.text()));
+  }
   for (const auto& [table, columns] : disclosure.columns)
     expect(std::ranges::includes(warrant.columns[table], columns), leak("a column of " + table));
   for (const RowName& row : disclosure.keys)
