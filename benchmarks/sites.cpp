@@ -18,7 +18,7 @@ Pass Sites::time_pass(const std::string& site, int code) const {
   test::Outcome outcome;
   const double seconds = seconds_for([&] { outcome = attempt(site, {"run"}); });
   require_exit("the pass at " + site, outcome, code);
-  return {seconds, static_cast<double>(outcome.peak_memory)};
+  return {seconds, static_cast<double>(outcome.peak_memory), Seconds(outcome.processor_time).count()};
 }
 
 double Sites::bytes_waiting() const {

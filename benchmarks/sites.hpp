@@ -14,6 +14,7 @@ constexpr const char* peer = "peer";
 struct Pass {
   double seconds;
   double peak_memory;
+  double processor_seconds;
 };
 
 /// A parent and its child, on any engines.

@@ -11,5 +11,6 @@ void load_suite(const Effort& effort);
 void latency_suite(const Effort& effort);
 void carriers_suite(const Effort& effort);
 void postgres_suite(const Effort& effort);
+void relations_suite(const Effort& effort);
 
 }  // namespace packmule::bench
