@@ -21,7 +21,8 @@ void index_sent(const StoreReader& store, LinkId link, BatchNumber base, const M
       const ChunkKind kind = body.header().kind;
       if (mapping == mappings.end()) continue;
       const Table& table = table_of(mapping->second.table);
-      if (kind == ChunkKind::whole_begins) index.add_whole(link, table, number);
+      if (kind == ChunkKind::whole_begins || kind == ChunkKind::withdrawal)
+        index.add_whole(link, table, number);
       is_in_whole = kind == ChunkKind::whole_begins || (is_in_whole && kind == ChunkKind::changes);
       if (kind != ChunkKind::changes || is_in_whole) continue;
       body.read(chunk);

@@ -55,9 +55,8 @@ void each_difference(Catalog& catalog, View& view, const std::filesystem::path& 
       const Share* from = rows_of(*transitions[i].from, table.id);
       const Share* to = rows_of(*transitions[i].to, table.id);
       // A child that now only sends up keeps what it has.
-      if (to == nullptr &&
-          (from == nullptr || !lists_leaving_tables || transitions[i].to->contains(table.id)))
-        continue;
+      if (to == nullptr && (from == nullptr || transitions[i].to->contains(table.id))) continue;
+      if (to == nullptr && from->is_whole() && !lists_leaving_tables) continue;
       if (from != nullptr && to != nullptr) gained[i] = new_columns(*from, *to);
       if (gained[i].empty() && stakes_of(from) == stakes_of(to)) continue;
       if (from != nullptr) membership.add(2 * i, from->claims);

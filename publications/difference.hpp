@@ -19,7 +19,8 @@ struct DifferenceVisitor {
 };
 
 /// Reads each table that differs once, for all the transitions. A table that one no longer has at all is
-/// passed over, unless `lists_leaving_tables`.
+/// passed over if it had every row, unless `lists_leaving_tables`. If it had only some, their removals are
+/// the record of which were its own.
 void each_difference(Catalog& catalog, View& view, const std::filesystem::path& spill_folder,
                      const std::vector<Transition>& transitions, bool lists_leaving_tables,
                      const DifferenceVisitor& visitor);
