@@ -23,7 +23,7 @@ void time_move(const Effort& effort, const Servers* servers, int64_t orders) {
   const Words rows = trade.rows_of_customer(1);
   const auto [sending, receiving, bytes] = effort.medians([&] {
     trade.write("UPDATE customers SET rep = 0 WHERE id = 1");
-    const Pass sent = trade.time_pass(parent);
+    const Pass sent = trade.time_sending();
     const double size = trade.bytes_waiting();
     if (trade.rows_waiting() != rows) throw std::runtime_error("a move sent other rows than the customer's");
     const Pass received = trade.time_pass(child);
@@ -43,7 +43,7 @@ struct Stream {
 };
 
 Stream time_stream(const Trade& trade) {
-  const Pass sent = trade.time_pass(parent);
+  const Pass sent = trade.time_sending();
   const Pass received = trade.time_pass(child);
   trade.require_level();
   trade.settle();

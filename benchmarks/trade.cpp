@@ -78,7 +78,11 @@ Trade::Trade(const Servers* servers, Split split, int64_t orders)
 
 void Trade::write(const std::string& statements) const {
   database(parent)("BEGIN; " + statements + "; COMMIT");
+}
+
+Pass Trade::time_sending() const {
   if (servers_ != nullptr) servers_->checkpoint();
+  return time_pass(parent);
 }
 
 // Customers take turns, so one's orders lie all over the table.

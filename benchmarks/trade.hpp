@@ -22,6 +22,8 @@ class Trade : public Sites {
   /// Changes a value in so many orders, lines and parcels, drawn from all over each table.
   void edit_orders(int64_t count) const;
 
+  Pass time_sending() const;
+
   /// The rows in the messages that wait for the child, as "TABLE ID".
   Words rows_waiting() const;
   /// The same for a customer's rows at the parent.
