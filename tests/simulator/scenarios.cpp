@@ -110,7 +110,7 @@ std::string simulate(uint64_t seed, Tally& tally) {
   try {
     Fleet fleet(seed, seed >= first_mixed_seed, tally);
     if (seed >= first_related_seed + (fleet.is_mixed ? first_mixed_seed - 1 : 0)) {
-      relations::simulate(fleet, seed);
+      related::simulate(fleet, seed);
     } else {
       (seed % 16 == 0 ? one_row_is_hot : seed % 8 == 1 ? one_site_writes : everybody_writes)(fleet);
     }

@@ -5,7 +5,7 @@
 #include "tests/simulator/statements.hpp"
 #include "tests/support/dialect.hpp"
 
-namespace packmule::test::relations {
+namespace packmule::test::related {
 namespace {
 
 constexpr int first_rows = 6;
@@ -157,4 +157,4 @@ void Firm::write(Member& at, Manners manners) {
   run(at, statement, desk.stock);
 }
 
-}  // namespace packmule::test::relations
+}  // namespace packmule::test::related

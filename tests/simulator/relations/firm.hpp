@@ -3,7 +3,7 @@
 
 #include "tests/simulator/relations/stock.hpp"
 
-namespace packmule::test::relations {
+namespace packmule::test::related {
 
 /// What a site's application does, each beside all that come before it.
 enum class Manners {
@@ -52,4 +52,4 @@ class Firm {
   int last_id_ = 100;
 };
 
-}  // namespace packmule::test::relations
+}  // namespace packmule::test::related

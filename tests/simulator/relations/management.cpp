@@ -4,7 +4,7 @@
 #include "agent/subscribing.hpp"
 #include "tests/simulator/trees.hpp"
 
-namespace packmule::test::relations {
+namespace packmule::test::related {
 
 Management::Management(Fleet& fleet) : fleet_(fleet), dice_(fleet.dice) {
   const auto tree = draw_tree(dice_);
@@ -107,4 +107,4 @@ void Management::toggle_subscription(Member& child) {
   if ((std::ranges::count(held, subscription) > 0) != adds) entitlements_.at(&child).pop_back();
 }
 
-}  // namespace packmule::test::relations
+}  // namespace packmule::test::related

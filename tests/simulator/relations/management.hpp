@@ -3,7 +3,7 @@
 
 #include "tests/simulator/relations/stock.hpp"
 
-namespace packmule::test::relations {
+namespace packmule::test::related {
 
 class Management {
  public:
@@ -35,4 +35,4 @@ class Management {
   std::map<const Member*, std::vector<Entitlement>> entitlements_;
 };
 
-}  // namespace packmule::test::relations
+}  // namespace packmule::test::related

@@ -4,7 +4,7 @@
 
 #include "tests/simulator/promises.hpp"
 
-namespace packmule::test::relations {
+namespace packmule::test::related {
 namespace {
 
 RowName row_of(const Conflict& conflict) {
@@ -74,4 +74,4 @@ void check_nothing_was_refused(Member& child) {
   });
 }
 
-}  // namespace packmule::test::relations
+}  // namespace packmule::test::related

@@ -4,11 +4,11 @@
 #include "tests/simulator/relations/firm.hpp"
 #include "tests/simulator/relations/management.hpp"
 
-namespace packmule::test::relations {
+namespace packmule::test::related {
 
 /// Each child has what it is owed, each write is kept or logged, and the root has lost no row to a move.
 void check_outcome(Fleet& fleet, const Firm& firm, const Management& management, const Stock& first_stock);
 
 void check_nothing_was_refused(Member& child);
 
-}  // namespace packmule::test::relations
+}  // namespace packmule::test::related

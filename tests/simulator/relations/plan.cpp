@@ -7,7 +7,7 @@
 
 #include "model/text.hpp"
 
-namespace packmule::test::relations {
+namespace packmule::test::related {
 namespace {
 
 std::vector<std::string> columns_of(const std::string& table, const Plan& plan) {
@@ -150,4 +150,4 @@ std::vector<std::string> Entitlement::columns(const std::string& table) const {
   return is_on_link ? columns_of(table, plan) : std::vector<std::string>();
 }
 
-}  // namespace packmule::test::relations
+}  // namespace packmule::test::related

@@ -6,7 +6,7 @@
 #include "publications/publication.hpp"
 #include "tests/simulator/dice.hpp"
 
-namespace packmule::test::relations {
+namespace packmule::test::related {
 
 /// Every table that may be published. Each has an `id`, and a `note` for marked values.
 const std::vector<std::string>& all_tables();
@@ -49,4 +49,4 @@ struct Entitlement {
   std::vector<std::string> columns(const std::string& table) const;
 };
 
-}  // namespace packmule::test::relations
+}  // namespace packmule::test::related

@@ -3,7 +3,7 @@
 #include "tests/simulator/relations/outcome.hpp"
 #include "tests/simulator/relations/watch.hpp"
 
-namespace packmule::test::relations {
+namespace packmule::test::related {
 namespace {
 
 struct Story {
@@ -106,4 +106,4 @@ void simulate(Fleet& fleet, uint64_t seed) {
   }
 }
 
-}  // namespace packmule::test::relations
+}  // namespace packmule::test::related

@@ -2,9 +2,9 @@
 
 #include "tests/simulator/fleet.hpp"
 
-namespace packmule::test::relations {
+namespace packmule::test::related {
 
 /// Gives an empty fleet rows that follow others, and a history. Throws `Broken`.
 void simulate(Fleet& fleet, uint64_t seed);
 
-}  // namespace packmule::test::relations
+}  // namespace packmule::test::related

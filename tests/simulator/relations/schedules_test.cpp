@@ -3,7 +3,7 @@
 #include "tests/catch.hpp"
 #include "tests/simulator/relations/firm.hpp"
 
-namespace packmule::test::relations {
+namespace packmule::test::related {
 namespace {
 
 /// A root, and a child that has rep 0's rows.
@@ -43,4 +43,4 @@ TEST_CASE_METHOD(Pair, "a child's write is accepted though its table has left an
 }
 
 }  // namespace
-}  // namespace packmule::test::relations
+}  // namespace packmule::test::related

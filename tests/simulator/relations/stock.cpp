@@ -4,7 +4,7 @@
 
 #include "tests/support/dialect.hpp"
 
-namespace packmule::test::relations {
+namespace packmule::test::related {
 namespace {
 
 Stock read_stock(Sql& sql, const std::string& with, const std::vector<std::string>& tables) {
@@ -43,4 +43,4 @@ std::string show(const Stock& stock) {
   return join(rows, ", ");
 }
 
-}  // namespace packmule::test::relations
+}  // namespace packmule::test::related

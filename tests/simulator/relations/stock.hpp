@@ -3,7 +3,7 @@
 #include "tests/simulator/fleet.hpp"
 #include "tests/simulator/relations/plan.hpp"
 
-namespace packmule::test::relations {
+namespace packmule::test::related {
 
 struct RowName {
   std::string table;
@@ -22,4 +22,4 @@ Stock stock_at(Member& at);
 Stock stock_owed(Member& parent, const Entitlement& entitlement);
 std::string show(const Stock& stock);
 
-}  // namespace packmule::test::relations
+}  // namespace packmule::test::related

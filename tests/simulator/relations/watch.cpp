@@ -4,7 +4,7 @@
 
 #include "tests/simulator/promises.hpp"
 
-namespace packmule::test::relations {
+namespace packmule::test::related {
 
 Watch::Watch(Fleet& fleet, Firm& firm) : fleet_(fleet), firm_(firm) {
   fleet.carrier.tap = [this](const std::string& to, Bytes message) {
@@ -116,4 +116,4 @@ void Watch::check_all_was_heard() {
     expect(file.wiretap.last_read() == file.last_made, "some batches for " + child + " were never checked");
 }
 
-}  // namespace packmule::test::relations
+}  // namespace packmule::test::related

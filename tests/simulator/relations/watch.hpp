@@ -6,7 +6,7 @@
 #include "tests/simulator/relations/management.hpp"
 #include "tests/simulator/relations/wiretap.hpp"
 
-namespace packmule::test::relations {
+namespace packmule::test::related {
 
 class Watch {
  public:
@@ -49,4 +49,4 @@ class Watch {
   std::optional<Management> management_;
 };
 
-}  // namespace packmule::test::relations
+}  // namespace packmule::test::related

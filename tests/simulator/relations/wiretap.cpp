@@ -3,7 +3,7 @@
 #include "delivery/opening.hpp"
 #include "messages/message.hpp"
 
-namespace packmule::test::relations {
+namespace packmule::test::related {
 namespace {
 
 void disclose(const ChangeChunk& chunk, const Table& table, Disclosure& disclosure) {
@@ -57,4 +57,4 @@ std::optional<Disclosure> Wiretap::next() {
   return disclosure;
 }
 
-}  // namespace packmule::test::relations
+}  // namespace packmule::test::related

@@ -3,7 +3,7 @@
 #include "messages/chunk.hpp"
 #include "tests/simulator/relations/stock.hpp"
 
-namespace packmule::test::relations {
+namespace packmule::test::related {
 
 /// All that one batch shows a child.
 struct Disclosure {
@@ -34,4 +34,4 @@ class Wiretap {
   ChunkDecoder decoder_;
 };
 
-}  // namespace packmule::test::relations
+}  // namespace packmule::test::related
