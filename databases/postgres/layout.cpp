@@ -38,6 +38,12 @@ std::optional<Gap> Layout::gap_since(const Layout& earlier) const {
         (was->type != column.type || (files != earlier.files && was->version != column.version)))
       return Gap::unseen;
   }
+  for (size_t i = 0; i < leaves.size(); ++i) {
+    const auto was = std::ranges::lower_bound(earlier.leaves, leaves[i]);
+    if (was != earlier.leaves.end() && *was == leaves[i] &&
+        earlier.attachments.at(static_cast<size_t>(was - earlier.leaves.begin())) != attachments[i])
+      return Gap::unseen;
+  }
   return std::ranges::includes(leaves, earlier.leaves) ? std::nullopt : std::optional(Gap::emptied);
 }
 

@@ -70,7 +70,8 @@ TEST_CASE("a filter that is wrong or could change its mind is refused", "[postgr
                             "name = current_setting('port')",
                             "fickle(n)",
                             "count(*) > 0",
-                            "id IN (SELECT id FROM other)",
+                            "id IN (SELECT nothing FROM other)",
+                            "id IN (SELECT relnatts FROM pg_class)",
                             "unknown(id)",
                             "-- to do"}) {
     INFO(where);
