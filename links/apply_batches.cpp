@@ -43,8 +43,10 @@ class Application {
   }
 
   Attempt run(std::span<const BatchHeader> batches, Ending ending) {
-    ensure(applied_batch(*transaction_, link_.id).token == batches.front().previous,
-           "batches are applied in order, once");
+    const BatchId applied = applied_batch(*transaction_, link_.id);
+    if (applied.number.next() != batches.front().id.number || applied.token != batches.front().previous)
+      throw Error(Remedy::try_later, "an earlier pass committed after this one began",
+                  "Nothing is lost. Run again.");
     if (granted_since(store_, link_.id, batches.front().base) !=
         granted_since(store_, link_.id, batches.back().base))
       throw Error(Remedy::hold_link,

@@ -7,6 +7,7 @@
 #include <array>
 #include <charconv>
 #include <nlohmann/json.hpp>
+#include <thread>
 #include <utility>
 
 #include "databases/database.hpp"
@@ -124,8 +125,10 @@ void Connection::fail(const PGresult* result) {
       state.empty() ? first_line(PQerrorMessage(handle_.get())) : field(result, PG_DIAG_MESSAGE_PRIMARY);
   const auto about_database = fmt::format("{}: {}", address_, cause);
   if (state.empty() || PQstatus(handle_.get()) != CONNECTION_OK) handle_.reset();
-  if (state.starts_with("40")) throw Interrupted(about_database);
-  if (!handle_ || starts_with_any(state, {"08", "53", "57", "58", "55P03", "55006"}))
+  // The server may still be reading the slot for an agent that was killed.
+  if (state == "55006") std::this_thread::sleep_for(std::chrono::milliseconds(busy_timeout_) / 8);
+  if (state.starts_with("40") || state == "55006") throw Interrupted(about_database);
+  if (!handle_ || starts_with_any(state, {"08", "53", "57", "58", "55P03"}))
     throw Error(Remedy::try_later, about_database, "Nothing is lost. Run again when the server is ready.");
   if (starts_with_any(state, {"25", "55", "XX"}))
     throw Error(Remedy::person, about_database, "To see what is missing: packmule check");

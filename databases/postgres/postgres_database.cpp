@@ -69,7 +69,9 @@ class PostgresDatabase final : public Database {
     main_.query("DROP PUBLICATION IF EXISTS packmule");
     main_.query("DROP TABLE IF EXISTS packmule.site, packmule.tokens, packmule.conflicts");
     main_.query("DROP SCHEMA packmule");
-    drop_slot(side_);  // Before the commit, since a slot that nothing names would fill the disk.
+    retrying([&] {
+      drop_slot(side_);
+    });  // Before the commit, since a slot that nothing names would fill the disk.
     scope.commit();
   }
 
@@ -180,7 +182,7 @@ class PostgresDatabase final : public Database {
     const auto now = std::chrono::steady_clock::now();
     if (scan_.first == last_scan)
       rest_until_ = now + std::min<Instant::duration>(10 * (now - scan_.second), std::chrono::seconds(1));
-    wal_.trim(last_scan, is_following_);
+    retrying([&] { wal_.trim(last_scan, is_following_); });
   }
 
   void read_conflicts(const std::function<void(const Conflict&)>& visit) override {

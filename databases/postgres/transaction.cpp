@@ -6,6 +6,7 @@
 #include "databases/postgres/sequences.hpp"
 #include "databases/postgres/trials.hpp"
 #include "databases/postgres/views.hpp"
+#include "databases/troubles.hpp"
 
 namespace packmule::postgres {
 namespace {
@@ -19,6 +20,8 @@ class PostgresTransaction final : public Transaction {
         last_scan_(last_scan),
         start_(parts.wal.position_of(last_scan)),
         notes_(main_, parts.wal.secret()) {
+    // An agent that was killed, or cut off, may have a commit under way. Ours must see it.
+    main_.query_often("SELECT FROM packmule.site WHERE name = $1 FOR UPDATE", {owner_record});
     parts.capture.refresh();
     parts.capture.verify();
     main_.query("SET LOCAL session_replication_role = replica");

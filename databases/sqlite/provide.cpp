@@ -42,8 +42,6 @@ Shape shape_for(const TableSchema& schema, const Table& theirs) {
 Table provide_table(Connection& connection, Capture& capture, const TableDefinition& definition,
                     const std::optional<Provided>& earlier, std::vector<BuildStep>& after_rows) {
   const Table& theirs = definition.table;
-  const bool is_foreign = theirs.dialect != Dialect::sqlite;
-  const Blueprint blueprint = is_foreign ? blueprint_from_outline(definition) : definition.blueprint;
   if (!earlier && capture.table_named(theirs.name))
     throw unlike_parents(theirs, "it is published here already");
   const bool is_new = !connection.any(
@@ -59,6 +57,8 @@ Table provide_table(Connection& connection, Capture& capture, const TableDefinit
     add_columns(connection, definition);
   }
   if (is_new) {
+    const Blueprint blueprint =
+        theirs.dialect == Dialect::sqlite ? definition.blueprint : blueprint_from_outline(definition);
     for (const BuildStep& step : blueprint.before_rows) build(connection, step.sql);
     after_rows.insert(after_rows.end(), blueprint.after_rows.begin(), blueprint.after_rows.end());
   }

@@ -25,7 +25,13 @@ class SqliteTransaction final : public Transaction {
         log_(connection, capture, last_scan),
         end_of_others_(log_.end()) {}
 
-  void read_log(const std::function<void(const LogEntry&)>& visit) override { log_.read(visit); }
+  void read_log(const std::function<void(const LogEntry&)>& visit) override {
+    log_.read(visit);
+    // What was written unseen must be scanned before it can be overwritten.
+    if (!log_.gaps().empty())
+      throw Error(Remedy::try_later, connection_.path() + ": a table was rebuilt during the pass",
+                  "Nothing is lost. Run again.");
+  }
   void fetch(const Table& table, const Rows& keys, const Found& visit) override {
     open(table).fetch(keys, visit);
   }

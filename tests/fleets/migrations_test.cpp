@@ -1,10 +1,13 @@
 #include "tests/commands/each_pair.hpp"
 #include "tests/fleets/fleet.hpp"
 
-namespace packmule::test {
+namespace packmule::test::fleets {
 namespace {
 
-constexpr auto notes = R"(
+using commands::Pair;
+using commands::schema_at;
+
+constexpr auto memos = R"(
   CREATE TABLE notes (id INTEGER PRIMARY KEY, body TEXT, colour TEXT);
   CREATE TABLE tags (name TEXT PRIMARY KEY);
   INSERT INTO notes (body, colour) VALUES ('one', 'red'), ('two', 'red'), ('three', 'red');
@@ -12,8 +15,9 @@ constexpr auto notes = R"(
 
 /// The child's application has made its own tables, and so migrates them itself.
 struct TwoApplications : Pair {
-  explicit TwoApplications(Engines engines) : Pair(engines, notes) {
-    database("shop")(schema_for(engine("shop"), std::string(notes).substr(0, std::string(notes).find("INSERT"))));
+  explicit TwoApplications(Engines engines) : Pair(engines, memos) {
+    database("shop")(
+        schema_for(engine("shop"), std::string(memos).substr(0, std::string(memos).find("INSERT"))));
     add_child("hq", "shop", "all");
     settle();
   }
@@ -27,7 +31,9 @@ struct TwoApplications : Pair {
     }
   }
 
-  std::string waiting(const std::string& key) const { return json_at(must("shop", {"status", "--json"}).out, "$.waiting_columns[0]." + key); }
+  std::string waiting(const std::string& key) const {
+    return json_at(must("shop", {"status", "--json"}).out, "$.waiting_columns[0]." + key);
+  }
 
   void migrate(const std::string& site, const std::string& sql) const {
     must(site, {"migrate", "--begin"});
@@ -37,32 +43,37 @@ struct TwoApplications : Pair {
 };
 
 std::string rebuilding(const Office& office, const std::string& site) {
-  return office.either(site, "CREATE TABLE rebuilt (id INTEGER PRIMARY KEY, body TEXT, colour TEXT)", "CREATE TABLE rebuilt (id bigserial PRIMARY KEY, body text, colour text)") +
+  return office.either(site, "CREATE TABLE rebuilt (id INTEGER PRIMARY KEY, body TEXT, colour TEXT)",
+                       "CREATE TABLE rebuilt (id bigserial PRIMARY KEY, body text, colour text)") +
          "; INSERT INTO rebuilt SELECT * FROM notes; DROP TABLE notes; ALTER TABLE rebuilt RENAME TO notes";
 }
 
 TEST_EACH_PAIR("a rebuilt table is captured again and the writes in between arrive", "[fleets]") {
   const std::string site = GENERATE("hq", "north");
-  Fleet fleet(engines, notes);
+  Fleet fleet(engines, memos);
   Sql application = fleet.database(site);
   application("UPDATE notes SET body = 'before' WHERE id = 1");
   application(rebuilding(fleet, site));
-  application("DELETE FROM notes WHERE id = 2; UPDATE notes SET body = 'after' WHERE id = 3; INSERT INTO notes VALUES (4, 'four', NULL)");
+  application(
+      "DELETE FROM notes WHERE id = 2; UPDATE notes SET body = 'after' WHERE id = 3; INSERT INTO notes "
+      "VALUES (40, 'four', NULL)");
   fleet.settle();
-  fleet.check_all("notes", {"1|'before'|'red'", "3|'after'|'red'", "4|'four'|NULL"});
+  fleet.check_all("notes", {"1|'before'|'red'", "3|'after'|'red'", "40|'four'|NULL"});
 
   for (Sql* each : {&fleet.hq, &fleet.north}) (*each)("INSERT INTO notes (body) VALUES ('in its own block')");
-  application("UPDATE notes SET colour = 'blue' WHERE id = 4");
+  application("UPDATE notes SET colour = 'blue' WHERE id = 40");
   fleet.settle();
   CHECK(fleet.hq.number("SELECT count(*) FROM notes") == 5);
   fleet.check_all("notes", rows_at(fleet, site, "notes"));
   check_idle(fleet, fleet.sites);
 }
 
-TEST_EACH_PAIR("a column that the parent adds first waits, and then has the values of both ends", "[fleets]") {
+TEST_EACH_PAIR("a column that the parent adds first waits, and then has the values of both ends",
+               "[fleets]") {
   const TwoApplications sites(engines);
   constexpr auto migration = "ALTER TABLE notes ADD COLUMN stars INTEGER DEFAULT 0";
-  sites.database("hq")(std::string("UPDATE notes SET colour = 'blue' WHERE id = 1;") + migration + "; UPDATE notes SET stars = 5 WHERE id = 1");
+  sites.database("hq")(std::string("UPDATE notes SET colour = 'blue' WHERE id = 1;") + migration +
+                       "; UPDATE notes SET stars = 5 WHERE id = 1");
   sites.database("shop")("UPDATE notes SET colour = 'green' WHERE id = 2");
   sites.settle();
   sites.check_all("colour", {"'blue'", "'red'", "'green'"});
@@ -80,7 +91,8 @@ TEST_EACH_PAIR("a column that the parent adds first waits, and then has the valu
 TEST_EACH_PAIR("a column that a child adds first waits, and then has the values of both ends", "[fleets]") {
   const TwoApplications sites(engines);
   constexpr auto migration = "ALTER TABLE notes ADD COLUMN remark TEXT";
-  sites.database("shop")(std::string(migration) + "; UPDATE notes SET remark = 'the shop''s', colour = 'green' WHERE id < 3");
+  sites.database("shop")(std::string(migration) +
+                         "; UPDATE notes SET remark = 'the shop''s', colour = 'green' WHERE id < 3");
   sites.settle();
   sites.check_all("colour", {"'green'", "'red'", "'green'"});
   CHECK(sites.waiting("column") + sites.waiting("only") == "'remark''here'");
@@ -103,7 +115,8 @@ TEST_EACH_PAIR("a column is renamed site by site and never stops travelling", "[
   sites.settle();
   sites.database(second)("UPDATE notes SET colour = 'green' WHERE id = 2");
   sites.settle();
-  CHECK(sites.database(first).rows("SELECT hue FROM notes ORDER BY id") == Lines{"'blue'", "'green'", "'red'"});
+  CHECK(sites.database(first).rows("SELECT hue FROM notes ORDER BY id") ==
+        Lines{"'blue'", "'green'", "'red'"});
   sites.migrate(second, std::string(migration) + "; UPDATE notes SET hue = 'grey' WHERE id = 3");
   sites.settle();
   sites.check_all("hue", {"'blue'", "'grey'", "'green'"});
@@ -121,16 +134,21 @@ TEST_EACH_PAIR("migrate lets a column be dropped and a change that was unsent ar
   sites.database(site)("INSERT INTO notes (body) VALUES ('with no colour')");
   sites.settle();
   sites.check_all("body", {"'three'", "'two'", "'unsent'", "'with no colour'"});
-  CHECK(sites.database("north").rows("SELECT * FROM notes WHERE id = 1") == Lines{site == "hq" ? "1|'unsent'" : "1|'unsent'|'blue'"});
+  CHECK(sites.database("north").rows("SELECT * FROM notes WHERE id = 1") ==
+        Lines{site == "hq" ? "1|'unsent'" : "1|'unsent'|'blue'"});
 }
 
 TEST_CASE("migrate runs a command, and sends only the tables that it wrote, even if it fails", "[fleets]") {
-  Fleet fleet(std::string(notes) + ";" + with_series(1, 5000) + "INSERT INTO tags SELECT hex(randomblob(20)) FROM series");
+  Fleet fleet(std::string(memos) + ";" + with_series(1, 5000) +
+              "INSERT INTO tags SELECT hex(randomblob(20)) FROM series");
   const auto schema = schema_at(fleet, "hq");
-  check_outcome(fleet.attempt("hq", {"migrate", "--", "sqlite3", "-bail", "hq.db", "UPDATE notes SET body = upper(body); no such statement"}), 1, {"sqlite3 exited with 1", "put back"});
+  check_outcome(fleet.attempt("hq", {"migrate", "--", "sqlite3", "-bail", "hq.db",
+                                     "UPDATE notes SET body = upper(body); no such statement"}),
+                1, {"sqlite3 exited with 1", "put back"});
   CHECK(schema_at(fleet, "hq") == schema);
   fleet.must("hq", {"run"});
-  for (const auto& message : commands::messages_for(fleet, "north")) CHECK(std::filesystem::file_size(message) < 1000);
+  for (const auto& message : commands::messages_for(fleet, "north"))
+    CHECK(std::filesystem::file_size(message) < 1000);
   fleet.settle();
   fleet.check_all("notes WHERE id = 1", {"1|'ONE'|'red'"});
   check_outcome(fleet.attempt("hq", {"migrate", "--", "./missing"}), 1, {"cannot run ./missing"});
@@ -139,26 +157,31 @@ TEST_CASE("migrate runs a command, and sends only the tables that it wrote, even
 
 TEST_CASE("a row that is pushed out through a new unique index is gone everywhere", "[fleets]") {
   const std::string site = GENERATE("hq", "north");
-  Fleet fleet(notes);
-  fleet.database(site)("CREATE UNIQUE INDEX bodies ON notes (body); REPLACE INTO notes VALUES (9, 'two', NULL)");
+  Fleet fleet(memos);
+  fleet.database(site)(
+      "CREATE UNIQUE INDEX bodies ON notes (body); REPLACE INTO notes VALUES (9, 'two', NULL)");
   fleet.settle();
   fleet.check_all("notes", {"1|'one'|'red'", "3|'three'|'red'", "9|'two'|NULL"});
 }
 
 TEST_EACH_PAIR("a change of columns passes through a middle site", "[fleets]") {
-  Fleet fleet(engines, notes, {"--all"}, "all", {"--sites", "1"});
+  Fleet fleet(engines, memos, {"--all"}, "all", {"--sites", "1"});
   fleet.must("north", {"publish", "all", "--all"});
   fleet.grow("north", "van");
   fleet.database("van")("UPDATE notes SET colour = 'blue' WHERE id = 2");
-  fleet.hq("ALTER TABLE notes RENAME COLUMN colour TO hue; ALTER TABLE notes ADD COLUMN stars INTEGER; UPDATE notes SET stars = id");
+  fleet.hq(
+      "ALTER TABLE notes RENAME COLUMN colour TO hue; ALTER TABLE notes ADD COLUMN stars INTEGER; UPDATE "
+      "notes SET stars = id");
   fleet.rounds({"hq", "north", "van"}, 4);
   fleet.check_all("notes WHERE id = 2 AND hue = 'blue'", {"2|'two'|'blue'|2"});
 }
 
-TEST_EACH_PAIR("a table that has lost its name or its key stops its site until it has them back", "[fleets]") {
-  Fleet fleet(engines, notes);
+TEST_EACH_PAIR("a table that has lost its name or its key stops its site until it has them back",
+               "[fleets]") {
+  Fleet fleet(engines, memos);
   fleet.hq("ALTER TABLE notes RENAME TO other; UPDATE other SET body = 'meanwhile' WHERE id = 1");
-  for (const char* command : {"run", "check"}) check_outcome(fleet.attempt("hq", {command}), 1, {"notes", "no longer captured"});
+  for (const char* command : {"run", "check"})
+    check_outcome(fleet.attempt("hq", {command}), 1, {"notes", "no longer captured"});
   fleet.hq("CREATE TABLE notes AS SELECT * FROM other");
   check_outcome(fleet.attempt("hq", {"run"}), 1, {"notes", "no longer captured", "key"});
   CHECK(link_status(fleet, "hq", "state") == "'held'");
@@ -168,7 +191,7 @@ TEST_EACH_PAIR("a table that has lost its name or its key stops its site until i
 }
 
 TEST_CASE("a child that is lost is replaced under its name and its old key stops working", "[fleets]") {
-  Fleet fleet(notes);
+  Fleet fleet(memos);
   fleet.north("INSERT INTO notes (body) VALUES ('arrived')");
   fleet.settle();
   const Words invite = {"invite", "north", "--subscribe", "all", "--via", "drop", "--ticket", "again"};
@@ -188,4 +211,4 @@ TEST_CASE("a child that is lost is replaced under its name and its old key stops
 
 }  // namespace
 
-}  // namespace packmule::test
+}  // namespace packmule::test::fleets

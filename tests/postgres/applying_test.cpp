@@ -1,15 +1,17 @@
 // An apply beside the application: its constraints, its triggers and its locks.
+#include <csignal>
+
 #include "tests/postgres/sites.hpp"
 
 namespace packmule::test::postgres {
 namespace {
 
-void await_waiting_agent(const Office& office, const std::string& site) {
+void await_waiting_agent(const Office& office, const std::string& site, int count = 1) {
   Sql watcher = superuser_at(office, site);
   await_condition("the agent waits for a lock", [&] {
     return watcher.number(
                "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type "
-               "= 'Lock'") > 0;
+               "= 'Lock'") >= count;
   });
 }
 
@@ -168,6 +170,30 @@ TEST_CASE("a table that stays locked means try later", "[postgres]") {
   CHECK(link_status(fleet, site, "state") == "'ok'");
   check_level(fleet, {"notes"});
   fleet.check_all("notes", {"1|'edited'"});
+}
+
+TEST_CASE("a batch counts once though the commit of a killed agent ends after the next pass began",
+          "[postgres]") {
+  Fleet fleet(both_postgres,
+              "CREATE TABLE stock (id int PRIMARY KEY, n int); INSERT INTO stock VALUES (1, 0)",
+              {"--all", "--resolve", "n=add"});
+  fleet.north(R"(
+    CREATE FUNCTION pause() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NULL; END';
+    CREATE CONSTRAINT TRIGGER pause AFTER UPDATE ON stock INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION pause();
+    ALTER TABLE stock ENABLE REPLICA TRIGGER pause;
+    SELECT pg_advisory_lock(1))");
+  fleet.hq("UPDATE stock SET n = n + 1");
+  fleet.must("hq", {"run"});
+  Process killed(fleet.launch("north", {"run"}));
+  await_waiting_agent(fleet, "north");
+  killed.signal(SIGKILL);
+  killed.wait();
+  Process next(fleet.launch("north", {"run"}));
+  await_waiting_agent(fleet, "north", 2);
+  fleet.north("SELECT pg_advisory_unlock(1)");
+  check_outcome(next.wait(), 75, {"an earlier pass"});
+  fleet.settle();
+  fleet.check_all("stock", {"1|1"});
 }
 
 }  // namespace packmule::test::postgres
