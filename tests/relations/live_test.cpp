@@ -166,8 +166,18 @@ TEST_EACH_PARENT("a child's own table keeps a lost column unreplicated") {
   CHECK(rows_at(firm, "ann", "tracks WHERE id < 3") == Lines{"1|'a'", "2|'ann'"});
   CHECK(rows_at(firm, "hq", "tracks WHERE id < 3") == Lines{"1|'hq'", "2|'b'"});
   firm.publish("hq", "sales", "[tables.tracks]");
-  firm.settle();
+  firm.settle(4);  // The child's values go up, and are answered.
   firm.check_holds("ann", "tracks");
+}
+
+TEST_EACH_PARENT("a column that both ends add costs the child no foreign key") {
+  Firm firm(engines, music_store, sales);
+  Sql ann = firm.database("ann");
+  ann("ALTER TABLE lines ADD COLUMN note TEXT");
+  firm.hq("ALTER TABLE lines ADD COLUMN note TEXT; UPDATE lines SET note = 'x'");
+  firm.settle(4);
+  check_sales(firm, "ann", "1");
+  CHECK(tables_referred_to(ann, "lines") == Lines{"'invoices'"});
 }
 
 TEST_EACH_PARENT("a column that is gained or lost passes through a middle site") {
