@@ -23,6 +23,7 @@ constexpr auto serving_index = R"(
 
 void match_indexes(Connection& connection, const std::vector<WantedTable>& tables) {
   std::vector<std::string> wanted;
+  wanted.reserve(tables.size());
   for (const WantedTable& table : tables) wanted.push_back(table.index_name());
   for (const Cells& index : connection.query(
            "SELECT oid::regclass FROM pg_class WHERE relkind IN ('i', 'I') AND NOT relispartition "
