@@ -39,6 +39,11 @@ Share share_of(const Table& table, const Table& view, const Terms& terms) {
 
 }  // namespace
 
+Claim claim_on(const Selection& selection, const std::string& value) {
+  if (!selection.is_split || value.empty()) return {&selection, "", {selection.fingerprint}};
+  return {&selection, value, {fingerprint(to_bytes(selection.fingerprint) + value)}};
+}
+
 bool Share::is_whole() const {
   return std::ranges::any_of(claims, [](const Claim& claim) {
     return claim.selection->criteria == Criteria{} && claim.selection->has_roots();
@@ -148,11 +153,7 @@ void Catalog::add_claims(const Holding& holding, Shares& shares) {
           fmt::format("these publications give {} different columns, directions or rules", table.name),
           "Nothing was changed. One child has one form of each table: make them agree, or choose one.");
     }
-    const auto value = selection.is_split ? holding.value : "";
-    add_claim(share, {&selection,
-                      value,
-                      {value.empty() ? selection.fingerprint
-                                     : fingerprint(to_bytes(selection.fingerprint) + value)}});
+    add_claim(share, claim_on(selection, holding.value));
   }
 }
 

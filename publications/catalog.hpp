@@ -17,6 +17,9 @@ struct Claim {
   Stake stake;
 };
 
+/// The value counts only if the selection is split.
+Claim claim_on(const Selection& selection, const std::string& value);
+
 /// What a child gets of one table, under all its subscriptions together.
 struct Share {
   const Table* table = nullptr;

@@ -42,6 +42,7 @@ Lineage::Lineage(Catalog& catalog, const Selection& selection, const Claimants& 
   std::map<std::string, std::vector<Audience>> by_label;
   std::vector<Audience> everybody;
   for (const auto& [audience, value] : claimants) {
+    if (leniency.tested != nullptr) by_stake_.emplace(claim_on(selection, value).stake, audience);
     for (auto* list : {&everybody, &by_label[roots_ != nullptr ? roots_->label_of(value) : ""]}) {
       if (list->empty() || list->back() != audience) list->push_back(audience);
     }
@@ -67,6 +68,36 @@ std::vector<Lineage::Set> Lineage::test(const Rows& rows, bool are_followed) {
   Start found = start(rows, are_followed);
   if (!own_leads_.empty()) climb(rows, found);
   return std::move(found.sets);
+}
+
+Lineage::Set Lineage::audiences_of(const std::vector<Stake>& stakes) {
+  const auto [known, is_new] = by_stakes_.try_emplace(stakes);
+  if (!is_new) return known->second;
+  for (const Stake stake : stakes) {
+    for (auto [claim, end] = by_stake_.equal_range(stake); claim != end; ++claim)
+      known->second = sets_.join(known->second, sets_.of({claim->second}));
+  }
+  return known->second;
+}
+
+std::vector<Lineage::Set> Lineage::recall_or_test(const Rows& followed) {
+  if (leniency_.tested == nullptr || !selection_.is_related()) return test(followed, true);
+  std::vector<Set> sets(followed.size());
+  std::vector<Stake> stakes;
+  std::vector<size_t> places;
+  Rows unknown(followed.width());
+  for (size_t i = 0; i < followed.size(); ++i) {
+    if (leniency_.tested->find(*selection_.table, followed[i], stakes)) {
+      sets[i] = audiences_of(stakes);
+    } else {
+      std::ranges::copy(followed[i], unknown.add().begin());
+      places.push_back(i);
+    }
+  }
+  if (places.empty()) return sets;
+  const auto found = test(unknown, true);
+  for (size_t i = 0; i < places.size(); ++i) sets[places[i]] = found[i];
+  return sets;
 }
 
 Lineage::Start Lineage::start(const Rows& rows, bool are_followed) {
@@ -99,7 +130,7 @@ void Lineage::follow_other(const Lead& lead, Lineage& theirs, const Rows& rows, 
             std::ranges::copy(matched[i], distinct.add().begin());
           places.push_back(distinct.size() - 1);
         }
-        const auto sets = theirs.test(distinct, true);
+        const auto sets = theirs.recall_or_test(distinct);
         for (size_t i = 0; i < sources.size(); ++i) {
           if (found.may_follow[sources[i]])
             found.sets[sources[i]] = sets_.join(found.sets[sources[i]], sets[places[i]]);

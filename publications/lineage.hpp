@@ -6,6 +6,7 @@
 
 #include "publications/catalog.hpp"
 #include "publications/members.hpp"
+#include "publications/tested_rows.hpp"
 
 namespace packmule {
 
@@ -30,6 +31,8 @@ struct Leniency {
   bool ignores_where = false;
   /// Says of a row that is followed, and that belongs to nobody, that it counts as every audience's.
   std::function<bool(const Table&, Row)> vouches_for;
+  /// Rows that are followed need no test if they are here.
+  TestedRows* tested = nullptr;
 };
 
 /// For one selection, and the audiences that claim it.
@@ -56,6 +59,8 @@ class Lineage {
   struct Tree;
 
   std::vector<Set> test(const Rows& rows, bool are_followed);
+  std::vector<Set> recall_or_test(const Rows& followed);
+  Set audiences_of(const std::vector<Stake>& stakes);
   Start start(const Rows& rows, bool are_followed);
   void follow_other(const Lead& lead, Lineage& theirs, const Rows& rows, Start& found);
   /// Adds what rows have through others of their own table.
@@ -69,6 +74,8 @@ class Lineage {
   Filter* roots_ = nullptr;
   Filter* gate_ = nullptr;
   std::map<std::string, Set, std::less<>> by_label_;
+  std::multimap<Stake, Audience> by_stake_;
+  std::map<std::vector<Stake>, Set> by_stakes_;
   Set everybody_ = AudienceSets::nobody;
   std::vector<std::pair<const Lead*, std::unique_ptr<Lineage>>> others_;
   std::vector<const Lead*> own_leads_;

@@ -18,6 +18,7 @@ Tracker::Tracker(Catalog& catalog, Store& store, IndexJournal& journal,
     : catalog_(catalog),
       store_(store),
       journal_(journal),
+      tested_(store.folder()),
       suspects_(std::make_unique<Sorter>(store.folder(), sorter_budget)) {
   for (const Shares* shares : all_shares) {
     for (const auto& [id, share] : *shares) {
@@ -43,7 +44,7 @@ const std::vector<Stake>& Tracker::stakes(TableId table) const {
 
 Membership& Tracker::membership(Tracked& tracked) {
   if (tracked.membership) return *tracked.membership;
-  tracked.membership.emplace(catalog_, *tracked.table);
+  tracked.membership.emplace(catalog_, *tracked.table, Leniency{.tested = &tested_});
   for (Audience place = 0; place < tracked.stakes.size(); ++place)
     tracked.membership->add(place, tracked.claims.at(tracked.stakes[place]));
   return *tracked.membership;
@@ -115,7 +116,9 @@ const Tracker::Verdict* Tracker::take(const NetRows& net) {
   Tracked& tracked = found->second;
   std::vector<bool> moved(net.size());
   if (!tracked.stakes.empty()) {
+    tested_.close_below(net.table->id);
     membership(tracked).test(*net.now, verdict_.belongs);
+    if (!tracked.followers.empty()) remember(tracked, *net.now);
     moved = compare(
         tracked, [&](size_t row) { return net.keys[row]; }, &net.was, net.size());
   }
@@ -131,6 +134,15 @@ const Tracker::Verdict* Tracker::take(const NetRows& net) {
   }
   suspect_followers(tracked, leading);
   return tracked.stakes.empty() ? nullptr : &verdict_;
+}
+
+void Tracker::remember(const Tracked& tracked, const Rows& rows) {
+  std::vector<Stake> stakes;
+  for (size_t row = 0; row < rows.size(); ++row) {
+    stakes.clear();
+    for (const Audience place : verdict_.belongs[row]) stakes.push_back(tracked.stakes[place]);
+    if (exists(rows[row])) tested_.add(*tracked.table, rows[row], stakes);
+  }
 }
 
 void Tracker::suspect_followers(const Tracked& tracked, const Rows& rows) {

@@ -53,6 +53,7 @@ class Tracker {
   /// Fills in `held`, notes in the journal what differs from `belongs`, and returns those rows.
   std::vector<bool> compare(Tracked& tracked, const std::function<Row(size_t)>& key_of, const Rows* was,
                             size_t count);
+  void remember(const Tracked& tracked, const Rows& rows);
   void suspect_followers(const Tracked& tracked, const Rows& rows);
   bool is_settled(Bytes key);
   void join_rounds(size_t rounds);
@@ -65,6 +66,7 @@ class Tracker {
   std::map<TableId, Tracked> tracked_;
   Netting* log_ = nullptr;
   Verdict verdict_;
+  TestedRows tested_;
   std::unique_ptr<Sorter> suspects_;
   std::vector<std::unique_ptr<Sorter>> moved_;  // Of earlier rounds. The last is still being filled.
 };
