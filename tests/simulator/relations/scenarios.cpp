@@ -97,6 +97,7 @@ void one_child_trespasses(Story& story) {
 }  // namespace
 
 void simulate(Fleet& fleet, uint64_t seed) {
+  fleet.postgres_share = 0.5;
   Story story(fleet);
   switch (seed % 6) {
     case 0: return only_the_root_writes(story);
