@@ -40,6 +40,10 @@ pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3>=3.37)
 pkg_check_modules(zmq REQUIRED IMPORTED_TARGET libzmq>=4.3.3)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
+# Most of a file's compile time goes on these.
+set(common_headers <algorithm> <chrono> <filesystem> <functional> <map> <memory> <optional> <set> <span> <string>
+                   <vector> <fmt/format.h>)
+
 # One library for each folder. USES names the folders that it may include; LIBRARIES stay out of its headers.
 function(folder name)
   cmake_parse_arguments(FOLDER "" "" "USES;LIBRARIES" ${ARGN})
@@ -48,6 +52,7 @@ function(folder name)
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PUBLIC ${FOLDER_USES} fmt::fmt PRIVATE ${FOLDER_LIBRARIES})
+  target_precompile_headers(${name} PRIVATE ${common_headers})
 endfunction()
 
 folder(model LIBRARIES Boost::headers nlohmann_json::nlohmann_json)

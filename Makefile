@@ -45,11 +45,12 @@ format:
 	@scripts/install-packages lint
 	git ls-files -z '*.cpp' '*.hpp' | xargs -0 clang-format -i
 
+# With no precompiled headers, which clang cannot read, and which would hide a missing include.
 lint:
 	@scripts/install-packages build test lint
-	@$(configure) -DPACKMULE_TESTS=ON
+	@cmake -S . -B $(BUILD)/lint --log-level=WARNING -DPACKMULE_TESTS=ON -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
 	git ls-files -z '*.cpp' '*.hpp' | xargs -0 clang-format --dry-run --Werror
-	git ls-files -z '*.cpp' | xargs -0 -n 1 -P $(JOBS) clang-tidy --quiet -p $(BUILD) --extra-arg=-w
+	git ls-files -z '*.cpp' | xargs -0 -n 1 -P $(JOBS) clang-tidy --quiet -p $(BUILD)/lint --extra-arg=-w
 
 clean:
 	rm -rf $(BUILD)

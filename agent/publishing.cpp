@@ -120,6 +120,7 @@ std::vector<Movement> rehearse_publication(Site& site, const Publication& public
   if (subscribers.empty()) return {};
   Catalog catalog(site.store().read(), site.database());
   std::vector<Holdings> held;
+  held.reserve(subscribers.size());
   for (const Subscriber& each : subscribers) held.push_back(catalog.holdings(each.subscriptions));
   catalog.rehearse(publication);
   std::vector<Transition> transitions;
@@ -146,9 +147,12 @@ std::vector<Movement> rehearse_publication(Site& site, const Publication& public
 // Capture comes first and goes last, so no publication is ever without it.
 void store_publication(Site& site, const Publication& publication) {
   capture_for(site, {publication});
+  Publication pinned = publication;
+  const Catalog catalog(site.store().read(), site.database());
+  for (PublishedTable& published : pinned.tables) pin_columns(published, *catalog.find(published.name));
   auto store = site.store().write();
   const bool replaces = Publications::get(store, lower_case(publication.name)).has_value();
-  Publications::put(store, publication, lower_case(publication.name));
+  Publications::put(store, pinned, lower_case(publication.name));
   store.commit();
   tend_keys(site.workplace());
   if (!subscribers_of(site.store().read(), publication.name).empty()) scan(site.workplace());

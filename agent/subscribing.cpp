@@ -95,6 +95,7 @@ bool subscribe(Site& site, const Link& link, const Subscription& subscription) {
 bool unsubscribe(Site& site, const Link& link, const Subscription& subscription) {
   return change_subscriptions(site, link, [&](std::vector<Subscription>& all) {
     std::vector<std::string> known;
+    known.reserve(all.size());
     for (const Subscription& each : all) known.push_back(each.text());
     const auto is_it = [&](const Subscription& each) {
       return same_name(each.publication, subscription.publication) && each.value == subscription.value;

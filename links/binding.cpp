@@ -1,6 +1,7 @@
 #include "links/binding.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace packmule {
 namespace {
@@ -48,6 +49,11 @@ Provided Binding::changes_for(const Table& later, const Table& ours) const {
     if (now && later.columns[*now].name != column.name && later.columns[*now].name != own_name)
       provided.renamed.emplace_back(own_name, later.columns[*now].name);
   }
+  // By way of spare names, since columns may trade theirs.
+  for (size_t i = 0, count = provided.renamed.size(); i < count; ++i) {
+    const auto spare = "packmule_renamed_" + std::to_string(i);
+    provided.renamed.emplace_back(spare, std::exchange(provided.renamed[i].second, spare));
+  }
   return provided;
 }
 
@@ -70,6 +76,11 @@ Binding bind_again(const Binding& earlier, const Table& ours_before, const Table
                                                     !ours_before.find(binding.own_ids[i]));
     if (own || !comes_filled) binding.own_ids[i] = own ? ours.columns[*own].id : ColumnId();
   }
+  binding.once_bound = earlier.once_bound;
+  for (size_t i = 0; i < earlier.own_ids.size(); ++i) {
+    if (!theirs.find(earlier.theirs.columns[i].id)) binding.once_bound.push_back(earlier.own_ids[i]);
+  }
+  std::erase_if(binding.once_bound, [&](ColumnId id) { return !ours.find(id); });
   return binding;
 }
 

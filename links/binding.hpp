@@ -13,6 +13,7 @@ struct Binding {
   TableId table;
   std::vector<ColumnId> own_ids;  ///< For each of their columns that travels. One that we do not have waits.
   BatchNumber withdrawn;          ///< From this batch on, the table is no longer on the link.
+  std::vector<ColumnId> once_bound;  ///< Ours whose values came from a column that has left the link.
 
   /// Our stored column of this name, unless it is bound.
   std::optional<ColumnIndex> unbound(const Table& ours, std::string_view name) const;
@@ -23,7 +24,9 @@ struct Binding {
   /// What a later definition does to the table.
   Provided changes_for(const Table& later, const Table& ours) const;
 
-  static auto fields(auto& self) { return std::tie(self.theirs, self.table, self.own_ids, self.withdrawn); }
+  static auto fields(auto& self) {
+    return std::tie(self.theirs, self.table, self.own_ids, self.withdrawn, self.once_bound);
+  }
 };
 
 /// By the parent's id.

@@ -52,9 +52,16 @@ std::string blank_of(const Workplace& place, Transaction& transaction, const Tab
   std::vector<ColumnIndex> all(table.width());
   std::iota(all.begin(), all.end(), 0);
   const ColumnOutline outline = place.database.blueprint(table, all, {}).outline.columns.at(column);
-  if (outline.fallback == Fallback::constant) return outline.constant;
-  const auto filling = table.columns[column].required ? commonest(transaction, table, column) : std::nullopt;
-  return filling.value_or(packed(std::array{Value::null()}));
+  const Column& its = table.columns[column];
+  auto null = packed(std::array{Value::null()});
+  const bool has_default = outline.fallback == Fallback::constant;
+  if (!has_default && !its.required) return null;
+  const auto filling = commonest(transaction, table, column);
+  if (!has_default) return filling.value_or(null);
+  // The default may have been another then. With no blank to go by, each value that differs from the parent's
+  // is a conflict.
+  const bool is_in_doubt = filling && !equivalent(its.kind, unpack(*filling)[0], unpack(outline.constant)[0]);
+  return !is_in_doubt ? outline.constant : its.rule.resolve == Resolve::add ? *filling : null;
 }
 
 void send_own_values(const Workplace& place, Transaction& transaction, const Table& table,
@@ -112,7 +119,11 @@ bool join_new_columns(const Workplace& place, LinkId parent) {
       if (!std::ranges::equal(ours.columns, known.columns, {}, &Column::id, &Column::id))
         throw Error(Remedy::try_later, ours.name + " was altered during the pass",
                     "Nothing is lost. Run again.");
-      send_own_values(place, *transaction, ours, meetings, parent);
+      auto written = meetings;
+      std::erase_if(written, [&](const Meeting& each) {
+        return std::erase(binding.once_bound, ours.columns[each.ours].id) > 0;
+      });
+      send_own_values(place, *transaction, ours, written, parent);
       record_provided(*transaction, bindings);
       transaction->commit();
     });

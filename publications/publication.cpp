@@ -39,12 +39,23 @@ Rules rules_for(const PublishedTable& published, const Table& table) {
   return rules;
 }
 
+void pin_columns(PublishedTable& published, const Table& table) {
+  const auto visible = visible_columns(published, table);
+  for (ColumnIndex i = 0; i < table.width() && !published.columns.empty(); ++i)
+    (std::ranges::binary_search(visible, i) ? published.shown : published.hidden)
+        .push_back(table.columns[i].id);
+}
+
 std::vector<ColumnIndex> visible_columns(const PublishedTable& published, const Table& table) {
   std::vector<ColumnIndex> visible;
   for (ColumnIndex i = 0; i < table.width(); ++i) {
     const auto names_it = [&](const std::string& name) { return same_name(name, table.columns[i].name); };
-    if (published.columns.empty() || std::ranges::any_of(published.columns, names_it) || i < table.key_width)
-      visible.push_back(i);
+    const auto is_among = [&](const std::vector<ColumnId>& ids) {
+      return std::ranges::find(ids, table.columns[i].id) != ids.end();
+    };
+    const bool is_listed = is_among(published.shown) ||
+                           (!is_among(published.hidden) && std::ranges::any_of(published.columns, names_it));
+    if (published.columns.empty() || is_listed || i < table.key_width) visible.push_back(i);
   }
   return visible;
 }

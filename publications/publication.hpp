@@ -43,10 +43,14 @@ struct PublishedTable {
   Terms terms;
   std::vector<ColumnRule> rules;
   std::vector<Follows> follows;
+  /// What `columns` came to when it was published. A column that is renamed stays on its side.
+  std::vector<ColumnId> shown;
+  std::vector<ColumnId> hidden;
 
   bool operator==(const PublishedTable&) const = default;
   static auto fields(auto& self) {
-    return std::tie(self.name, self.criteria, self.columns, self.terms, self.rules, self.follows);
+    return std::tie(self.name, self.criteria, self.columns, self.terms, self.rules, self.follows, self.shown,
+                    self.hidden);
   }
 };
 
@@ -77,6 +81,8 @@ using Subscriptions = Shelf<ShelfName::subscriptions, std::vector<Subscription>>
 /// Where the publication gives none, a table that came from a parent keeps the parent's.
 Rules rules_for(const PublishedTable& published, const Table& table);
 
+/// Sets `shown` and `hidden`, for a table that is captured.
+void pin_columns(PublishedTable& published, const Table& table);
 /// The places of the columns that a subscriber may know of, in the table's order.
 std::vector<ColumnIndex> visible_columns(const PublishedTable& published, const Table& table);
 

@@ -73,6 +73,7 @@ std::string resolve(const Table& follower, Follows& follows, const Publication& 
           R"(it follows {0}, but no foreign key joins the two; write follows = {{ table = "{0}", on = "..." }})",
           followed.name);
     std::vector<std::string> choices;
+    choices.reserve(ways.size());
     for (const Follows& way : ways) choices.push_back(as_condition(follower.name, way));
     if (ways.size() > 1)
       return fmt::format("it is ambiguous how it follows {}, since {} foreign keys join the two; choose {}",

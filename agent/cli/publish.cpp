@@ -101,6 +101,7 @@ void describe(const Publication& publication, const std::vector<Finding>& findin
 
 void describe(const std::vector<Movement>& movements, Console& console) {
   std::vector<std::vector<std::string>> lines;
+  lines.reserve(movements.size());
   for (const auto& [child, table, gained, lost] : movements)
     lines.push_back(
         {"  " + child.text(), table, "gains " + counted(gained, "row"), "loses " + counted(lost, "row")});

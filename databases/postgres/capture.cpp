@@ -112,7 +112,11 @@ void Capture::follow_columns(Entry& entry) {
     const auto live = std::ranges::find(schema->columns, entry.numbers[i], [](const ColumnSchema& each) {
       return static_cast<uint64_t>(each.number);
     });
-    earlier.rename_column(i, live == schema->columns.end() ? std::string(1, '\0') : live->name());
+    const bool is_gone = live == schema->columns.end();
+    if (is_gone && i < earlier.key_width) continue;  // Another may have taken its name and its place.
+    const bool is_now_key =
+        !is_gone && i >= earlier.key_width && earlier.find(live->name()).value_or(i) < earlier.key_width;
+    earlier.rename_column(i, is_gone || is_now_key ? std::string(1, '\0') : live->name());
   }
   auto indexes = read_exclusions(connection_, schema->id);
   std::erase_if(indexes, [&](const Exclusion& index) {

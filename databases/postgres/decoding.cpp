@@ -13,6 +13,7 @@ Decoding::Decoding(Capture& capture, const std::map<TableId, const Layout*>& ear
     if (sighting == nullptr) continue;
     Captured& captured = captured_[table.id] = {table, sighting->types, sighting->has_deferrable_key};
     for (const ColumnLayout& column : earlier.at(table.id)->columns) {
+      captured.old_names[column.name] = column.id;
       if (const auto place = table.find(column.id); place && !table.columns[*place].generated)
         captured.old_columns.insert(column.id);
     }
@@ -27,14 +28,22 @@ void Decoding::learn(const Output& relation) {
   Relation& known = relations_[relation.relation_id];
   known.captured = &captured;
   known.places.clear();
+  bool is_ambiguous = false;
   auto missing = captured.old_columns;
   for (const auto& [name, type] : relation.columns) {
+    // The change may be from before a renaming. If its name has passed to another column, there is no telling
+    // which it was.
     auto place = captured.table.find(name);
-    if (place && (columns[*place].generated || captured.types.at(lower_case(name)) != type)) place.reset();
+    if (const auto old = captured.old_names.find(std::string(name)); old != captured.old_names.end()) {
+      is_ambiguous = is_ambiguous || (place && columns[*place].id != old->second);
+      place = captured.table.find(old->second);
+    }
+    if (place && (columns[*place].generated || captured.types.at(lower_case(columns[*place].name)) != type))
+      place.reset();
     if (place) missing.erase(columns[*place].id);
     known.places.push_back(place);
   }
-  known.fits = missing.empty();
+  known.fits = missing.empty() && !is_ambiguous;
 }
 
 void Decoding::begin_transaction() {

@@ -32,6 +32,7 @@ class Decoding {
     Table table;
     std::map<std::string, ObjectId> types;  // Of its columns, by name in lower case.
     bool has_deferrable_key = false;
+    std::map<std::string, ColumnId> old_names;
     std::set<ColumnId> old_columns;  // Those that it had at the last scan. Earlier changes lack any other.
   };
 

@@ -23,7 +23,9 @@ constexpr auto parts_query = R"(
     FROM part JOIN pg_class c ON c.oid = id ORDER BY place, id)";
 
 constexpr auto columns_query = R"(
-    SELECT place - 1, a.attname, a.atttypid, a.xmin FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS wanted (schema, name, place)
+    SELECT place - 1, a.attname, a.atttypid, a.xmin, a.attnum,
+           (SELECT json_agg(enumlabel) FROM pg_type t JOIN pg_enum ON enumtypid IN (t.oid, t.typelem, t.typbasetype) WHERE t.oid = a.atttypid)
+    FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS wanted (schema, name, place)
     JOIN pg_namespace n ON n.nspname = schema::name JOIN pg_class c ON c.relnamespace = n.oid AND c.relname = name::name
     JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped ORDER BY place, a.attnum)";
 
@@ -33,6 +35,9 @@ std::optional<Gap> Layout::gap_since(const Layout& earlier) const {
   if (membership != earlier.membership) return Gap::unseen;
   for (const ColumnLayout& column : columns) {
     const auto was = std::ranges::find(earlier.columns, column.id, &ColumnLayout::id);
+    if (was != earlier.columns.end() &&
+        (was->number != column.number || !std::ranges::includes(column.labels, was->labels)))
+      return Gap::unseen;
     // A change of type that leaves the type as it was still rewrites the table and the column's entry.
     if (was != earlier.columns.end() &&
         (was->type != column.type || (files != earlier.files && was->version != column.version)))
@@ -76,8 +81,12 @@ std::vector<Sighting> sight_tables(Connection& connection, const std::vector<Tab
     sighting.columns += column[3] + " ";
     sighting.types[lower_case(column[1])] = column.id(2);
     const Table& table = tables[column.id(0)];
-    if (const auto captured = table.find(column[1]))
-      sighting.layout.columns.push_back({table.columns[*captured].id, column.id(2), column.id(3)});
+    const auto captured = table.find(column[1]);
+    if (!captured) continue;
+    auto labels = column.bytes(5) ? column.list(5) : std::vector<std::string>();
+    std::ranges::sort(labels);
+    sighting.layout.columns.push_back(
+        {table.columns[*captured].id, column[1], column.id(4), column.id(2), column.id(3), labels});
   }
   return sightings;
 }

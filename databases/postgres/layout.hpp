@@ -7,11 +7,16 @@ namespace packmule::postgres {
 
 struct ColumnLayout {
   ColumnId id;
+  std::string name;
+  uint64_t number = 0;
   ObjectId type = 0;
   uint64_t version = 0;
+  std::vector<std::string> labels;  ///< Of its enum, in the order of their bytes.
 
   bool operator==(const ColumnLayout&) const = default;
-  static auto fields(auto& self) { return std::tie(self.id, self.type, self.version); }
+  static auto fields(auto& self) {
+    return std::tie(self.id, self.name, self.number, self.type, self.version, self.labels);
+  }
 };
 
 /// Where a table's rows lie. Some statements change rows without logging them, and show only as a change in

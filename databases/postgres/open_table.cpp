@@ -140,8 +140,10 @@ std::optional<StuckRow> OpenTable::place_waiting_rows() {
     const auto refusal = connection_.attempt([&] { writer_.insert({&row, 1}); });
     if (!refusal) continue;
     const size_t width = shape_.table.width();
-    // Only the words for a broken constraint are sure to quote no value.
-    const bool is_constraint = refusal->state().starts_with("23");
+    // Only these words are sure to quote no value but the one that the peer sent.
+    const auto& state = refusal->state();
+    const bool is_constraint =
+        state.starts_with("23") || state == "22P02" || state == "22001" || state == "22003";
     StuckRow stuck{
         shape_.table,
         is_constraint ? refusal->what() : "the server refused the row, with SQLSTATE " + refusal->state(),

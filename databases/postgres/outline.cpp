@@ -87,8 +87,8 @@ Outline make_outline(Connection& connection, const Shape& shape, const std::vect
 std::string added_column(const TableDefinition& definition, size_t index) {
   const Column& column = definition.table.columns[index];
   const ColumnOutline& outline = definition.blueprint.outline.columns[index];
-  const auto text = quote(column.name) + " " +
-                    (definition.table.dialect == Dialect::postgres ? column.type : type_for(outline.kind));
+  auto text = quote(column.name) + " " +
+              (definition.table.dialect == Dialect::postgres ? column.type : type_for(outline.kind));
   if (outline.fallback == Fallback::none || default_for(outline) == "NULL") return text;
   return text + (outline.not_null ? " NOT NULL" : "") + " DEFAULT " + default_for(outline);
 }

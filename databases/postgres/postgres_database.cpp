@@ -193,7 +193,7 @@ class PostgresDatabase final : public Database {
     return count_conflict_log(main_);
   }
 
-  std::vector<Error> troubles() override { return {}; }
+  std::vector<Error> troubles() override { return find_hazards(main_); }
 
   std::optional<uint64_t> log_held() override {
     const auto slot = read_slot(main_);

@@ -97,7 +97,7 @@ std::string RowSet::has_key(std::string_view alias) const {
     auto own = fmt::format("{}.{}", alias, shape_.column(i));
     if (column.column.type != column.bound_type)
       own += "::" + column.base_type;  // A domain over an enum has no =.
-    const auto test = own + " = " + value(i);
+    auto test = own + " = " + value(i);
     if (!column.is_loose || column.column.kind == Kind::padded) return test;
     return fmt::format(R"({} AND pg_catalog.concat({}) COLLATE "C" = pg_catalog.concat({}))", test, own,
                        value(i));

@@ -109,7 +109,7 @@ ColumnSchema column_from(const Cells& row) {
                       .collation = row[10],
                       .not_null = row.is_true(12),
                       .identity = row[13],
-                      .is_virtual = row[14] == "v",
+
                       .expression = row[15],
                       .sequence = row[16]};
   Column& column = schema.column;

@@ -30,8 +30,7 @@ struct ColumnSchema {
   std::string collation;  ///< " COLLATE name", unless it is the type's own.
   bool is_loose = false;  ///< Values of different texts may be equal.
   bool not_null = false;
-  std::string identity;  ///< "a" for always, "d" for by default.
-  bool is_virtual = false;
+  std::string identity;    ///< "a" for always, "d" for by default.
   std::string expression;  ///< Its default, or what generates it.
   std::string sequence;
 

@@ -126,7 +126,7 @@ void Writer::find_obstacle(Row row, StuckRow& stuck) {
              return table.find(name).value_or(table.key_width) < table.key_width;
            });
   };
-  std::ranges::stable_partition(exclusions_, is_key);
+  std::stable_partition(exclusions_.begin(), exclusions_.end(), is_key);
   for (const Exclusion& index : exclusions_) {
     connection_.attempt([&] {
       for (const Cells& cells :

@@ -128,8 +128,13 @@ Shape Capture::live_shape(const Entry& entry, const std::vector<std::string>& na
     const TableSchema schema = read_schema(connection_, entry.table.name);
     Table renamed = entry.table;
     if (renamed.is_only_watched()) return {renamed, schema};
-    for (ColumnIndex i = 0; i < renamed.width() && names.size() == renamed.width(); ++i)
-      renamed.rename_column(i, names[i]);
+    for (ColumnIndex i = 0; i < renamed.width() && names.size() == renamed.width(); ++i) {
+      // A dropped column is still named, and its name may have passed to another. It gets one that no column
+      // can have.
+      const bool is_displaced =
+          names[i] == entry.table.columns[i].name && std::ranges::count(names, names[i]) > 1;
+      renamed.rename_column(i, is_displaced ? std::string(1, '\0') : names[i]);
+    }
     Table table = renamed.with_columns(lay_out(schema, renamed.key_names()).columns);
     for (Column& column : table.columns) {
       if (const auto known = renamed.find(column.id); known && entry.source != Source::published)
@@ -154,8 +159,10 @@ void Capture::verify(Entry& entry) {
   // A REPLACE may have pushed a row out through an index that the triggers did not know.
   const bool may_have_replaced =
       entry.uniques != uniques_of(shape) && logs_writes_to(connection_, shape.table.id);
-  if (may_have_replaced || !(are_all(expected, false) || are_all(lifted_triggers(shape.table), false)))
-    log_gap(connection_, shape.table.id);
+  // Meanwhile a column may have been dropped, and another given its name.
+  const bool is_as_lifted = std::exchange(entry.lifted_from, {}) == shape.schema.sql &&
+                            are_all(lifted_triggers(shape.table), false);
+  if (may_have_replaced || !(are_all(expected, false) || is_as_lifted)) log_gap(connection_, shape.table.id);
   if (!std::ranges::equal(shape.table.columns, entry.table.columns, {}, &Column::id, &Column::id))
     rearrange_log(connection_, entry.table, shape.table);
   entry.table = shape.table;
@@ -166,11 +173,13 @@ void Capture::verify(Entry& entry) {
 }
 
 void Capture::lift_all() {
-  for (const Entry& entry : list().entries) {
+  for (Entry& entry : list().entries) {
     if (entry.table.is_only_watched()) continue;
+    entry.lifted_from = read_schema(connection_, entry.table.name).sql;
     lift(entry.table.id);
     for (const Trigger& trigger : lifted_triggers(entry.table)) connection_.execute(trigger.sql);
   }
+  write_record(connection_, tables_record, to_bytes(list()));
 }
 
 void Capture::create_triggers(const Shape& shape) {
@@ -224,7 +233,7 @@ void Capture::want(const std::vector<WantedTable>& tables) {
         Source::published);
   }
   std::vector<TableSchema> counting;
-  for (auto& [table, source, uniques] : list().entries) {
+  for (auto& [table, source, uniques, lifted_from] : list().entries) {
     if (source != Source::published) continue;
     const Shape& shape = *find(table.id);
     table.key_blocks = shape.keyed_by_rowid() && need_of(tables, table.name) == Need::key_blocks;

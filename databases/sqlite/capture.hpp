@@ -52,9 +52,12 @@ class Capture {
   struct Entry {
     Table table;
     Source source{};
-    std::string uniques;  // Those that its triggers know.
+    std::string uniques;      // Those that its triggers know.
+    std::string lifted_from;  // Its CREATE statement, while capture is lifted.
 
-    static auto fields(auto& self) { return std::tie(self.table, self.source, self.uniques); }
+    static auto fields(auto& self) {
+      return std::tie(self.table, self.source, self.uniques, self.lifted_from);
+    }
   };
   struct Triggers {
     std::map<std::string, std::string> ours;

@@ -101,6 +101,7 @@ Outline make_outline(Connection& connection, const Shape& shape, const std::vect
                      const std::vector<ForeignKey>& foreign_keys) {
   const Table& table = shape.table;
   std::vector<std::vector<Kind>> kinds;
+  kinds.reserve(columns.size());
   for (const ColumnIndex i : columns) kinds.push_back(kinds_to_try(table.columns[i], i < table.key_width));
   auto row = connection.query(fmt::format(
       "SELECT {} FROM {} LIMIT 1000",

@@ -138,6 +138,55 @@ TEST_EACH_PAIR("migrate lets a column be dropped and a change that was unsent ar
         Lines{site == "hq" ? "1|'unsent'" : "1|'unsent'|'blue'"});
 }
 
+TEST_EACH_PAIR("a column that takes the name of another keeps its own values", "[fleets]") {
+  const std::string site = GENERATE("hq", "shop");
+  const bool drops = GENERATE(true, false);
+  const TwoApplications sites(engines);
+  const std::string migration =
+      drops ? "ALTER TABLE notes DROP COLUMN body; ALTER TABLE notes RENAME COLUMN colour TO body"
+            : "ALTER TABLE notes RENAME COLUMN body TO spare; ALTER TABLE notes RENAME COLUMN colour TO "
+              "body; ALTER TABLE notes RENAME COLUMN spare TO colour";
+  sites.database(site)("UPDATE notes SET body = 'text', colour = 'white' WHERE id = 1");
+  drops&& sites.engine(site) == Engine::sqlite ? sites.migrate(site, migration)
+                                               : sites.database(site)(migration);
+  sites.settle();
+  sites.migrate(site == "hq" ? "shop" : "hq", migration);
+  sites.settle();
+  sites.check_all("body", {"'red'", "'red'", "'white'"});
+  for (const char* each : {"hq", "north", "shop"}) {
+    if (!drops)
+      CHECK(sites.database(each).rows("SELECT colour FROM notes ORDER BY id") ==
+            Lines{"'text'", "'two'", "'three'"});
+  }
+}
+
+TEST_EACH_PAIR("the values of a dropped column do not come back under its name", "[fleets]") {
+  const TwoApplications sites(engines);
+  sites.migrate("hq", "ALTER TABLE notes DROP COLUMN colour; ALTER TABLE notes ADD COLUMN colour TEXT");
+  sites.settle();
+  sites.check_all("colour", {"NULL", "NULL", "NULL"});
+}
+
+TEST_EACH_PAIR("a hidden column stays hidden under the name of a published one", "[fleets]") {
+  Fleet fleet(engines, memos, {"--table", "notes", "--columns", "id,body"});
+  fleet.hq(
+      "ALTER TABLE notes RENAME COLUMN body TO words; ALTER TABLE notes RENAME COLUMN colour TO body; UPDATE "
+      "notes SET words = 'new', body = 'secret'");
+  fleet.settle();
+  CHECK(rows_at(fleet, "north", "notes WHERE words = 'new' AND id = 1") == Lines{"1|'new'"});
+}
+
+TEST_CASE("what a late migration fills in does not overwrite the parent's write", "[fleets]") {
+  const TwoApplications sites({Engine::postgres, Engine::postgres});
+  constexpr auto migration =
+      "ALTER TABLE notes ADD active int NOT NULL DEFAULT 1; ALTER TABLE notes ALTER active SET DEFAULT 0";
+  sites.database("hq")(std::string(migration) + "; UPDATE notes SET active = 0 WHERE id = 1");
+  sites.settle();
+  sites.database("shop")(migration);
+  sites.settle();
+  sites.check_all("active", {"0", "1", "1"});
+}
+
 TEST_CASE("migrate runs a command, and sends only the tables that it wrote, even if it fails", "[fleets]") {
   Fleet fleet(std::string(memos) + ";" + with_series(1, 5000) +
               "INSERT INTO tags SELECT hex(randomblob(20)) FROM series");

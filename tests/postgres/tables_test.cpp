@@ -149,4 +149,53 @@ TEST_CASE("across engines a child's table has the key and NOT NULL and indexes a
         Lines(2, "'good'|0"));
 }
 
+TEST_CASE("a key that is replaced by a wider column goes on", "[postgres]") {
+  Fleet fleet(to_sqlite, notes);
+  fleet.hq("ALTER TABLE notes ADD wide bigint; UPDATE notes SET wide = id + 10");
+  fleet.settle();
+  fleet.hq(
+      "ALTER TABLE notes DROP id; ALTER TABLE notes RENAME wide TO id; ALTER TABLE notes ADD PRIMARY KEY "
+      "(id)");
+  fleet.settle();
+  CHECK(rows_at(fleet, "north", "notes") == Lines{"11|'one'"});
+}
+
+TEST_CASE("a label of an enum that is renamed reaches the child", "[postgres]") {
+  Fleet fleet(to_sqlite,
+              "CREATE TYPE state AS ENUM ('new'); CREATE TABLE jobs (id int PRIMARY KEY, s state); INSERT "
+              "INTO jobs VALUES (1, 'new')");
+  fleet.hq("ALTER TYPE state RENAME VALUE 'new' TO 'open'");
+  fleet.settle();
+  fleet.check_all("jobs", {"1|'open'"});
+}
+
+TEST_CASE("a table that the server would refuse to update is not published", "[postgres]") {
+  const Office office(to_sqlite);
+  office.init("hq", std::string(notes) +
+                        "CREATE PUBLICATION reports FOR TABLE notes (id);"
+                        "CREATE TABLE parted (id int NOT NULL UNIQUE) PARTITION BY RANGE (id)");
+  check_outcome(office.attempt("hq", {"publish", "all", "--table", "notes", "--table", "parted"}), 1,
+                {"reports lists its columns", "needs a primary key"});
+  office.database("hq")("UPDATE notes SET body = 'as before'; DROP PUBLICATION reports");
+  office.must("hq", {"publish", "all", "--table", "notes"});
+  office.database("hq")("CREATE PUBLICATION later FOR TABLE notes (id)");
+  check_outcome(office.attempt("hq", {"run"}), 1, {"refuses to update notes", "later"});
+}
+
+TEST_CASE("a backlog of many updates and of inserts that dwarf their table arrives whole with its indexes",
+          "[postgres]") {
+  Fleet fleet(both_postgres, std::string(notes) + "CREATE INDEX by_body ON notes (body)");
+  const auto schema = schema_at(fleet, "north");
+  const std::string index = "SELECT 'by_body'::regclass::oid";
+  const auto first_index = fleet.north.text(index);
+  fleet.hq("INSERT INTO notes SELECT n, n FROM generate_series(2, 70000) AS n");
+  check_level(fleet, {"notes"});
+  CHECK(fleet.north.text(index) != first_index);
+  CHECK(schema_at(fleet, "north") == schema);
+  fleet.hq("UPDATE notes SET body = body || '!'");
+  fleet.hq("UPDATE notes SET body = body || '?' WHERE id % 1000 = 0; DELETE FROM notes WHERE id = 7");
+  check_level(fleet, {"notes"});
+  CHECK(fleet.north.number("SELECT count(DISTINCT xmin::text) FROM notes") == 2);
+}
+
 }  // namespace packmule::test::postgres
