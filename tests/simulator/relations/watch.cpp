@@ -101,9 +101,10 @@ void Watch::check_followers(Member& child) {
       const RowName follower{table, std::stoi(pair)};
       if (pair.ends_with("NULL")) continue;
       const RowName missing{followed, std::stoi(pair.substr(pair.find('|') + 1))};
-      // A tag follows its taggings, and a middle site may have written one that points nowhere.
+      // A tag follows its taggings, and a middle site may have left one that points nowhere.
       if (followed == "tag" && child.parent->parent != nullptr &&
-          firm_.touched[child.parent].contains(follower))
+          (firm_.touched[child.parent].contains(follower) ||
+           (firm_.touched[child.parent].contains(missing) && firm_.deleted.contains(missing))))
         continue;
       expect(touched.contains(follower) || touched.contains(missing),
              fmt::format("{} shows {} without {}", child.name, follower.text(), missing.text()));
