@@ -17,7 +17,7 @@ wal_retrieve_retry_interval = 10ms
 )";
 
 PostgresServer start_server() {
-  return PostgresServer(std::string(PostgresServer::durable) + tuning,
+  return PostgresServer(fmt::format("{}{}", PostgresServer::durable, tuning),
                         std::filesystem::temp_directory_path());
 }
 
