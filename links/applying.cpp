@@ -80,7 +80,7 @@ class Applying {
   /// updates in one are slower.
   uint64_t most_joined() const {
     const auto tables = place_.database.captured();
-    return !tables.empty() && tables.front().dialect == Dialect::postgres ? 64U << 10 : 32U << 20;
+    return !tables.empty() && tables.front().dialect == Dialect::postgres ? 16U << 10 : 32U << 20;
   }
 
   bool try_joined(Batches batches) {

@@ -33,6 +33,15 @@ std::string triggers_of(const Table& table) {
   return fmt::format("packmule_{}{}_*", table.is_only_watched() ? "watch_" : "", table.id.value);
 }
 
+/// Dropping the last column and adding it again leaves the statement as it was, but not that column's values.
+std::string likeness_of(Connection& connection, const TableSchema& schema) {
+  auto values =
+      connection.query(fmt::format("SELECT count({0}) || quote(min({0})) || quote(max({0})) FROM main.{1}",
+                                   quote(schema.columns.back().name()), quote(schema.name)));
+  values.step();
+  return schema.sql + values.text(0).substr(0, 1000);
+}
+
 /// By the ids of their columns, which a renaming leaves alone.
 std::string uniques_of(const Shape& shape) {
   std::string uniques;
@@ -160,8 +169,9 @@ void Capture::verify(Entry& entry) {
   const bool may_have_replaced =
       entry.uniques != uniques_of(shape) && logs_writes_to(connection_, shape.table.id);
   // Meanwhile a column may have been dropped, and another given its name.
-  const bool is_as_lifted = std::exchange(entry.lifted_from, {}) == shape.schema.sql &&
-                            are_all(lifted_triggers(shape.table), false);
+  const bool is_as_lifted = are_all(lifted_triggers(shape.table), false) &&
+                            entry.lifted_from == likeness_of(connection_, shape.schema);
+  entry.lifted_from.clear();
   if (may_have_replaced || !(are_all(expected, false) || is_as_lifted)) log_gap(connection_, shape.table.id);
   if (!std::ranges::equal(shape.table.columns, entry.table.columns, {}, &Column::id, &Column::id))
     rearrange_log(connection_, entry.table, shape.table);
@@ -175,7 +185,7 @@ void Capture::verify(Entry& entry) {
 void Capture::lift_all() {
   for (Entry& entry : list().entries) {
     if (entry.table.is_only_watched()) continue;
-    entry.lifted_from = read_schema(connection_, entry.table.name).sql;
+    entry.lifted_from = likeness_of(connection_, read_schema(connection_, entry.table.name));
     lift(entry.table.id);
     for (const Trigger& trigger : lifted_triggers(entry.table)) connection_.execute(trigger.sql);
   }

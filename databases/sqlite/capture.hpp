@@ -53,7 +53,7 @@ class Capture {
     Table table;
     Source source{};
     std::string uniques;      // Those that its triggers know.
-    std::string lifted_from;  // Its CREATE statement, while capture is lifted.
+    std::string lifted_from;  // What it was like, while capture is lifted.
 
     static auto fields(auto& self) {
       return std::tie(self.table, self.source, self.uniques, self.lifted_from);

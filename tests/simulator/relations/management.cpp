@@ -82,8 +82,10 @@ void Management::republish(Member& parent) {
     entitlements_.at(child).push_back(next);
   }
   // A command that was killed has done all or nothing, and only the site can tell which.
-  if (run(parent, [&] { store_publication(site, publication); }) ||
-      Publications::get(parent.site->store().read(), publication.name).value().tables == publication.tables) {
+  const bool survived = run(parent, [&] { store_publication(site, publication); });
+  auto stored = Publications::get(parent.site->store().read(), publication.name).value().tables;
+  for (PublishedTable& table : stored) table.shown = table.hidden = {};  // The site adds these.
+  if (survived || stored == publication.tables) {
     plans_.at(&parent) = plan;
     return;
   }

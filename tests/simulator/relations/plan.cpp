@@ -114,7 +114,7 @@ Publication Plan::large() const {
 
 std::string Entitlement::text() const {
   auto text = fmt::format("reps {}{}:", fmt::join(reps, ","), has_large ? " and large invoices" : "");
-  for (const auto& [name, criteria, columns, terms, rules, follows] : plan.sales().tables) {
+  for (const auto& [name, criteria, columns, terms, rules, follows, shown, hidden] : plan.sales().tables) {
     if (name != "customer" && criteria == Criteria())
       text += " " + name;
     else
