@@ -97,7 +97,7 @@ TEST_CASE("partitioned tables in a schema follow and are read by subqueries", "[
     CREATE TABLE crm.posts (id int PRIMARY KEY, author uuid REFERENCES crm.users) PARTITION BY RANGE (id);
     CREATE TABLE crm.old_posts PARTITION OF crm.posts FOR VALUES FROM (0) TO (10);
     CREATE TABLE crm.new_posts PARTITION OF crm.posts DEFAULT;
-    CREATE TABLE crm.hidden (post int) PARTITION BY RANGE (post);
+    CREATE TABLE crm.hidden (post int PRIMARY KEY) PARTITION BY RANGE (post);
     CREATE TABLE crm.all_hidden PARTITION OF crm.hidden DEFAULT;
     INSERT INTO crm.users VALUES (md5('a')::uuid, 1), (md5('b')::uuid, 2);
     INSERT INTO crm.posts VALUES (1, md5('a')::uuid), (2, md5('b')::uuid), (12, md5('b')::uuid))",
