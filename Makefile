@@ -2,6 +2,7 @@
 BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
+CTEST_FLAGS ?=
 SEEDS ?= 1-5000 5001-10000 1000001-1000250 1000251-1000500 \
          500001-502500 502501-505000 1500001-1500100 1500101-1500200
 
@@ -25,7 +26,7 @@ test:
 	@scripts/install-packages build demo test
 	@$(configure) -DPACKMULE_TESTS=ON
 	@$(compile) packmule_tests
-	cd $(BUILD) && ctest --parallel $(JOBS) --output-on-failure --no-tests=error
+	cd $(BUILD) && ctest --parallel $(JOBS) --output-on-failure --no-tests=error $(CTEST_FLAGS)
 
 # Each range of SEEDS gets a process of its own. Seeds above a million mix PostgreSQL with SQLite. In the upper
 # half of each million, rows follow others and subscriptions change.

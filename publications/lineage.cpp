@@ -120,8 +120,18 @@ Lineage::Start Lineage::start(const Rows& rows, bool are_followed) {
 
 void Lineage::follow_other(const Lead& lead, Lineage& theirs, const Rows& rows, Start& found) {
   const Table& table = *lead.followed->table;
+  // Neighbours that are alike to a join, such as the lines of one invoice, go to it as one.
+  Rows leaders(rows.width());
+  std::vector<size_t> starts;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    if (i > 0 && exists(rows[i]) == exists(rows[i - 1]) && !differ_in(rows[i], rows[i - 1], selection_.hands))
+      continue;
+    std::ranges::copy(rows[i], leaders.add().begin());
+    starts.push_back(i);
+  }
+  starts.push_back(rows.size());
   catalog_.join(selection_, lead, Toward::followed)
-      .each(rows, [&](std::span<const size_t> sources, const Rows& matched) {
+      .each(leaders, [&](std::span<const size_t> sources, const Rows& matched) {
         // Followers of one row mostly lie together. Others are worth finding if that row costs joins of its
         // own.
         Rows distinct(table.width());
@@ -139,8 +149,9 @@ void Lineage::follow_other(const Lead& lead, Lineage& theirs, const Rows& rows, 
         }
         const auto sets = theirs.recall_or_test(distinct);
         for (size_t i = 0; i < sources.size(); ++i) {
-          if (found.may_follow[sources[i]])
-            found.sets[sources[i]] = sets_.join(found.sets[sources[i]], sets[places[i]]);
+          for (size_t row = starts[sources[i]]; row < starts[sources[i] + 1]; ++row) {
+            if (found.may_follow[row]) found.sets[row] = sets_.join(found.sets[row], sets[places[i]]);
+          }
         }
       });
 }
