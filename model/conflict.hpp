@@ -19,8 +19,10 @@ constexpr std::string_view displaced = "displaced";  ///< A parent's row needed 
 constexpr std::string_view skipped = "skipped";      ///< It broke a constraint, or needed a row that did.
 constexpr std::string_view cascaded =
     "cascaded";  ///< A foreign key's action hit a row that the child had left alone.
-/// A table travelled whole, and this row was not in it as it was here.
+/// The two ends' rows were compared, and this one gave way to the other's.
 constexpr std::string_view replaced = "replaced";
+/// It comes from before a restore, or from a copy of a site, and the row may hold its effect already.
+constexpr std::string_view maybe_applied = "maybe_applied";
 }  // namespace conflict_kind
 
 /// An entry of the conflict log. It borrows all that it shows. Each row has its key, or does not exist.

@@ -120,6 +120,37 @@ bool equivalent(Kind kind, Value a, Value b) {
   }
 }
 
+std::string plain_form(Kind kind, Value value) {
+  switch (kind) {
+    case Kind::padded: return unpadded(value);
+    case Kind::integer:
+    case Kind::real:
+    case Kind::decimal:
+      if (value.type() == Type::integer) break;
+      if (const auto number = Decimal::of(value)) {
+        const auto whole = number->whole();
+        return whole ? fmt::to_string(*whole) : fmt::format("{:.15g}", number->nearest_real());
+      }
+      break;
+    case Kind::boolean:
+      if (const auto truth = truth_of(value)) return *truth ? "1" : "0";
+      break;
+    case Kind::date:
+    case Kind::time:
+    case Kind::timestamp:
+    case Kind::instant:
+      if (const auto moment = moment_of(value)) return fmt::format("{}.{}", moment->seconds, moment->fraction);
+      break;
+    case Kind::uuid: return uuid_of(value).value_or(text_form(value));
+    case Kind::json:
+      if (const auto json = json_of(value)) return json->dump();
+      break;
+    case Kind::array: return tight_array(value);
+    default: break;
+  }
+  return text_form(value);
+}
+
 bool looks_like(Kind kind, Value value) {
   if (value.type() <= Type::null) return true;
   const auto moment = moment_of(value);

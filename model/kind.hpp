@@ -29,6 +29,8 @@ enum class Kind : uint8_t {
 
 /// Whether two values are spellings of one value of this kind.
 bool equivalent(Kind kind, Value a, Value b);
+/// One spelling for all the equivalent values of a kind, as nearly as that can be had.
+std::string plain_form(Kind kind, Value value);
 /// Whether it is written as values of this kind are. It may still be out of their range.
 bool looks_like(Kind kind, Value value);
 /// A number's shortest exact digits, or else the value's own bytes.

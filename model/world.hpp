@@ -12,12 +12,15 @@ namespace packmule {
 
 using Time = std::chrono::sys_seconds;
 using Duration = std::chrono::seconds;
+using FineTime = std::chrono::sys_time<std::chrono::milliseconds>;
 
 class Clock {
  public:
   virtual ~Clock() = default;
   /// May jump either way. It decides when to send, never what is right.
   virtual Time now() const = 0;
+  /// The same, for putting messages in order.
+  virtual FineTime finely() const { return now(); }
 };
 
 class Random {

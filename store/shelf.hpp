@@ -30,6 +30,12 @@ enum class ShelfName : char {
   carrier_memory = 'R',
   scan = 'N',
   site_trouble = 'E',
+  scan_history = 'O',
+  strays = 'Y',
+  stray_bytes = 'Z',
+  mishaps = 'W',
+  errands = 'Q',
+  scripts = 'V',
 };
 
 inline void add_to_key(ByteWriter& key, uint64_t part) { key.fixed(part); }
