@@ -25,6 +25,13 @@ class Interrupted : public Error {
       : Error(Remedy::try_later, cause, "Nothing is lost. Run again later.") {}
 };
 
+/// The log cannot tell what has changed since the last scan: something was restored, or the log was lost.
+class OutOfStep : public Error {
+ public:
+  explicit OutOfStep(const std::string& cause)
+      : Error(Remedy::try_later, cause, "Nothing is lost. `packmule run` mends it: see docs/runbook.md.") {}
+};
+
 /// Runs work that begins its own transaction or snapshot, a few times over if it must.
 auto retrying(const auto& work) {
   for (int tries_left = 7;; --tries_left) {
@@ -168,6 +175,9 @@ class View : public Ledger {
   virtual void read_table(const Table& table, const std::function<void(const Rows&)>& visit) = 0;
 };
 
+/// Records of packmule's own, by name.
+using Records = std::map<std::string, std::string>;
+
 /// Writers go on while it lasts, where the engine lets them.
 class Snapshot : public View {
  public:
@@ -178,8 +188,9 @@ class Snapshot : public View {
   virtual std::map<TableId, Gap> gaps() = 0;
   /// Keeps a table as the snapshot shows it, for joins and subqueries.
   virtual void hold(TableId table) = 0;
-  /// Ends the snapshot, and durably names the end of its log, so that a later scan can start there.
-  virtual void commit(Token token) = 0;
+  /// Ends the snapshot, and durably names the end of its log, so that a later scan can start there. The
+  /// records are written with the token, or not at all.
+  virtual void commit(Token token, const Records& records = {}) = 0;
 };
 
 /// A row that breaks a constraint although the whole batch has been written.
@@ -210,6 +221,12 @@ struct Provided {
   bool was_withdrawn = false;
 };
 
+/// What a child agreed to when it joined.
+struct Provision {
+  bool adopts = false;      ///< Rows that a table holds already are not logged.
+  bool allows_sql = false;  ///< A definition may have the database run code.
+};
+
 /// Holds off other writers of the rows that it touches, and rolls back unless committed. It enforces no
 /// foreign key by itself.
 class Transaction : public View {
@@ -217,10 +234,14 @@ class Transaction : public View {
   /// Whether packmule created it, so that its columns follow the parent's.
   virtual bool is_created(TableId table) = 0;
   /// Creates the table if it is missing, and captures it. Rows that it held already count as new local
-  /// inserts.
+  /// inserts, unless the child adopts them.
   /// One that packmule created gains and loses columns with the definition. Any other may lack some. Nothing
   /// may have been written yet.
-  virtual Table provide(const TableDefinition& definition, const std::optional<Provided>& earlier) = 0;
+  virtual Table provide(const TableDefinition& definition, const std::optional<Provided>& earlier,
+                        const Provision& provision = {}) = 0;
+  /// Runs statements as the application would: its triggers fire, and the writes are the site's own. None of
+  /// them can end the transaction or outlast it. Only `put_record` and `commit` may follow.
+  virtual void run_script(const std::string& sql) = 0;
   /// Gives absent values their defaults and computes generated ones, as writing the rows would.
   virtual void complete(const Table& table, Rows& rows) = 0;
   /// Sets `stored` to each value as its column would keep it, or absent if the column would refuse it.
@@ -282,6 +303,12 @@ struct Owner {
   static auto fields(auto& self) { return std::tie(self.site, self.first_token); }
 };
 
+/// Where a scan could start.
+struct Bookmarks {
+  std::vector<Token> tokens;
+  bool is_log_whole = false;  ///< It still holds every change after them.
+};
+
 /// At most one snapshot or transaction is open at a time. Calls that change the database are made outside
 /// them.
 class Database : public Ledger {
@@ -319,11 +346,17 @@ class Database : public Ledger {
 
   /// Whether another program has committed anything since this was last asked. Cheap enough to ask often.
   virtual bool has_new_commits() = 0;
-  /// Both throw if capture cannot be mended, or if the log does not have the token of the last scan.
+  /// Both throw `OutOfStep`, before all else, unless the log is whole and has the token of the last scan.
+  /// They also throw if capture cannot be mended.
   virtual std::unique_ptr<Snapshot> snapshot(Token last_scan) = 0;
   virtual std::unique_ptr<Transaction> begin(Token last_scan) = 0;
   /// Forgets the log up to this token, and every other token.
   virtual void trim(Token last_scan) = 0;
+  virtual Bookmarks bookmarks() = 0;
+  /// Begins the log afresh. This token becomes the only one, and names the present; a snapshot from it has a
+  /// gap in every table. If it is cut short, the old tokens stay, and the log is as it was or no longer
+  /// whole.
+  virtual void restart_log(Token token) = 0;
 
   virtual void read_conflicts(const std::function<void(const Conflict&)>& visit) = 0;
   /// For each link that has any, by its name.

@@ -18,12 +18,18 @@ void require_known_format(const std::string& database, uint64_t format) {
               "Nothing was changed. Install a newer packmule.");
 }
 
-Error out_of_step(const std::string& database) {
-  return {
-      Remedy::person,
-      fmt::format("{} is out of step with the site's folder: one of them was restored or replaced", database),
-      "Nothing is sent or applied while they disagree. Put back the newer copy, or see docs/sqlite.md, "
-      "\"Starting afresh\"."};
+OutOfStep out_of_step(const std::string& database) {
+  return OutOfStep(fmt::format(
+      "{} is out of step with the site's folder: one of them was restored or replaced", database));
+}
+
+void check_script(const std::string& sql) {
+  if (sql.find('\0') != std::string::npos) throw Error(Remedy::hold_link, "the script has a NUL character");
+}
+
+void fail_script(const Error& error) {
+  if (error.remedy() != Remedy::try_later) throw Error(Remedy::hold_link, error.what());
+  throw;
 }
 
 Error capture_lost(const Table& table, const std::string& cause) {

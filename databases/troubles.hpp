@@ -1,8 +1,7 @@
 // What goes wrong in the same way on every engine.
 #pragma once
 
-#include "model/error.hpp"
-#include "model/table.hpp"
+#include "databases/database.hpp"
 
 namespace packmule {
 
@@ -21,7 +20,12 @@ void check_where_size(const std::string& where);
 
 void require_known_format(const std::string& database, uint64_t format);
 /// The database lacks the token of the last scan.
-Error out_of_step(const std::string& database);
+OutOfStep out_of_step(const std::string& database);
+
+void check_script(const std::string& sql);
+/// For the error that is being handled. Whatever will not pass by itself holds the link.
+[[noreturn]] void fail_script(const Error& error);
+
 Error capture_lost(const Table& table, const std::string& cause);
 /// A table that the application made cannot take the parent's rows.
 Error unlike_parents(const Table& table, const std::string& cause);

@@ -101,6 +101,24 @@ void Capture::verify() {
   look();
 }
 
+void Capture::find_by_names() {
+  stored_.clear();
+  for (Entry& entry : list_.entries) {
+    // If a name is missing, only the numbers can tell what became of the column.
+    const TableSchema schema = read_schema(connection_, entry.table.name).value_or(TableSchema());
+    if (std::ranges::all_of(entry.table.columns,
+                            [&](const Column& each) { return schema.find(each.name) != nullptr; }))
+      entry.numbers.clear();
+    for (FormerIdentity& former : entry.former) {
+      former.relation =
+          connection_.query("SELECT coalesce(to_regclass($1)::oid, $2)", {former.name, former.relation})
+              .first()
+              .id(0);
+    }
+  }
+  verify();
+}
+
 void Capture::follow_columns(Entry& entry) {
   const auto schema = read_schema(connection_, entry.table.name);
   if (!schema) throw capture_lost(entry.table, "it was dropped or renamed");
@@ -139,7 +157,8 @@ void Capture::mend(Entry& entry, const Sighting& sighting) {
     const Result former = connection_.query(identity_query, {part});
     connection_.query(fmt::format("ALTER TABLE ONLY {} REPLICA IDENTITY FULL", former.first()[0]));
     std::erase_if(entry.former, [&](const FormerIdentity& each) { return each.relation == part; });
-    entry.former.push_back({part, former.first().bytes(1) ? former.first()[1] : "DEFAULT"});
+    entry.former.push_back(
+        {part, former.first().bytes(1) ? former.first()[1] : "DEFAULT", former.first()[0]});
   }
   if (sighting.layout.membership == 0) {
     // A transaction that is writing already would not be told of the publication.
@@ -227,7 +246,7 @@ void Capture::release(const Entry& entry) {
                       "= 'packmule' AND prrelid = to_regclass($1)",
                       {name}))
     connection_.query("ALTER PUBLICATION packmule DROP TABLE ONLY " + name);
-  for (const auto& [relation, clause] : entry.former) {
+  for (const auto& [relation, clause, first_name] : entry.former) {
     for (const Cells& part : connection_.query(
              "SELECT oid::regclass FROM pg_class WHERE oid = $1 AND relreplident = 'f'", {relation})) {
       const auto give = [&](const std::string& identity) {

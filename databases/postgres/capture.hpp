@@ -32,6 +32,8 @@ class Capture {
   const Layout& first_layout(TableId table) const;
   /// Looks, and mends what it must.
   void verify();
+  /// The same, for tables that may have been loaded from a dump, and so have new numbers.
+  void find_by_names();
 
   /// Nothing of the table is logged before `start`.
   Table add(Table table, Source source);
@@ -48,8 +50,9 @@ class Capture {
   struct FormerIdentity {
     ObjectId relation = 0;
     std::string clause;
+    std::string name;  // Of the relation, as SQL.
 
-    static auto fields(auto& self) { return std::tie(self.relation, self.clause); }
+    static auto fields(auto& self) { return std::tie(self.relation, self.clause, self.name); }
   };
 
   struct Entry {

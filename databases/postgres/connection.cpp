@@ -100,6 +100,11 @@ void Connection::connect() {
       handle.get(), [](void*, const char*) {}, nullptr);
   handle_ = std::move(handle);
   prepared_.clear();
+  was_lent_ = false;
+  pin();
+}
+
+void Connection::pin() {
   query(pin_settings, {std::max<int64_t>(std::chrono::milliseconds(busy_timeout_).count(), 1)});
 }
 
@@ -111,7 +116,7 @@ PGconn* Connection::ready() {
     // Two reads: the server's last words, and then the end of the stream.
     const bool is_open = PQconsumeInput(handle_.get()) != 0 && PQisBusy(handle_.get()) == 0 &&
                          PQconsumeInput(handle_.get()) != 0;
-    if (!is_open || PQtransactionStatus(handle_.get()) != PQTRANS_IDLE) handle_.reset();
+    if (was_lent_ || !is_open || PQtransactionStatus(handle_.get()) != PQTRANS_IDLE) handle_.reset();
   }
   if (!handle_) connect();
   return handle_.get();
@@ -248,6 +253,14 @@ std::optional<Refusal> Connection::attempt_anything(const std::function<void()>&
   is_hopeful_ = was_hopeful;
   if (in_transaction_) send("RELEASE attempt");
   return outcome;
+}
+
+void Connection::lend(const std::function<void()>& work) {
+  was_lent_ = true;
+  work();
+  for (const char* setting : {"SESSION AUTHORIZATION", "ROLE", "ALL"})
+    query(fmt::format("RESET {}", setting));
+  pin();
 }
 
 Scope::Scope(Connection& connection, Access access) : connection_(&connection), access_(access) {

@@ -112,6 +112,10 @@ class Connection {
   /// The same for any refusal, and with a savepoint even in a hopeful transaction.
   std::optional<Refusal> attempt_anything(const std::function<void()>& work);
   [[noreturn]] void refuse(const Refusal& refusal);
+  /// Runs work that may do anything to the session. The settings are then pinned again, and the session ends
+  /// with the transaction.
+  void lend(const std::function<void()>& work);
+
   /// Whether the transaction runs with no savepoints. A row that is refused then throws `Interrupted`, and
   /// the next transaction has them.
   bool is_hopeful() const { return is_hopeful_; }
@@ -123,6 +127,7 @@ class Connection {
   /// With nothing left to hear from the server.
   pg_conn* ready();
   void connect();
+  void pin();
   void start(const std::string& sql, const Parameters& parameters, const char* prepared_as = nullptr);
   Result finish();
   [[noreturn]] void fail(const pg_result* result);
@@ -135,6 +140,7 @@ class Connection {
   bool in_transaction_ = false;
   bool is_hopeful_ = false;
   bool needs_care_ = false;
+  bool was_lent_ = false;
 };
 
 /// A transaction that rolls back unless it is committed.

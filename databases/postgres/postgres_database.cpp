@@ -35,7 +35,6 @@ class PostgresDatabase final : public Database {
     return read_record_as<Owner>(main_, owner_record);
   }
 
-  // The publication must be older than all that the slot will decode.
   void install(const Owner& owner) override {
     drop_slot(main_);
     Scope scope(main_, Scope::write);
@@ -43,16 +42,13 @@ class PostgresDatabase final : public Database {
     create_records(main_);
     create_conflict_log(main_);
     wal_.create_tokens();
-    // Version 18 refuses to update a row whose identity has a column that is not published.
-    main_.query(
-        fmt::format("CREATE PUBLICATION packmule{}",
-                    main_.server_version() >= 180'000 ? " WITH (publish_generated_columns = stored)" : ""));
+    wal_.create_publication();
     write_record(main_, format_record, to_bytes(tables_format));
     write_record(main_, owner_record, to_bytes(owner));
     scope.commit();
     try {
-      create_slot(main_);
-      wal_.add_token(owner.first_token, {read_horizon(main_).visible});
+      capture_.refresh();
+      wal_.start(owner.first_token, false);
     } catch (const Error& error) {
       uninstall();
       throw Error(error.remedy(), error.about("cannot create the slot").what(),
@@ -183,6 +179,13 @@ class PostgresDatabase final : public Database {
     if (scan_.first == last_scan)
       rest_until_ = now + std::min<Instant::duration>(10 * (now - scan_.second), std::chrono::seconds(1));
     retrying([&] { wal_.trim(last_scan, is_following_); });
+  }
+
+  Bookmarks bookmarks() override { return wal_.bookmarks(); }
+
+  void restart_log(Token token) override {
+    check();  // This may be another server.
+    retrying([&] { wal_.restart(token); });
   }
 
   void read_conflicts(const std::function<void(const Conflict&)>& visit) override {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <utility>
 
 #include "databases/foreign_keys.hpp"
 #include "databases/postgres/describe.hpp"
@@ -131,7 +132,8 @@ void Provider::alter(const TableDefinition& definition, const Provided& earlier)
   }
 }
 
-Table Provider::provide(const TableDefinition& definition, const std::optional<Provided>& earlier) {
+Table Provider::provide(const TableDefinition& definition, const std::optional<Provided>& earlier,
+                        const Provision& provision) {
   const Table& theirs = definition.table;
   if (!earlier && capture_.table_named(theirs.name) != nullptr)
     throw unlike_parents(theirs, "it is published here already");
@@ -153,6 +155,7 @@ Table Provider::provide(const TableDefinition& definition, const std::optional<P
     return ours;
   }
   if (!earlier) capture_.start(ours.id);
+  if (provision.adopts) return ours;
   read_whole_table(connection_, *capture_.find(ours.id), [&](const Rows& rows) {
     for (size_t i = 0; i < rows.size(); ++i) notes_.add({&ours, Before::absent, rows[i]});
   });
@@ -160,7 +163,7 @@ Table Provider::provide(const TableDefinition& definition, const std::optional<P
 }
 
 void Provider::finish() {
-  for (const BuildStep& step : after_rows_) {
+  for (const BuildStep& step : std::exchange(after_rows_, {})) {
     if (!step.sql.starts_with("ALTER TABLE ")) {
       build(step);
     } else if (connection_.attempt_anything([&] { build(step); })) {
@@ -169,7 +172,7 @@ void Provider::finish() {
       connection_.attempt_anything([&] { build({step.sql + " NOT VALID"}); });
     }
   }
-  for (const TableId table : created_) capture_.start(table);
+  for (const TableId table : std::exchange(created_, {})) capture_.start(table);
 }
 
 }  // namespace packmule::postgres

@@ -12,7 +12,8 @@ class Provider {
       : connection_(connection), capture_(capture), notes_(notes) {}
 
   /// As `Transaction::provide`.
-  Table provide(const TableDefinition& definition, const std::optional<Provided>& earlier);
+  Table provide(const TableDefinition& definition, const std::optional<Provided>& earlier,
+                const Provision& provision);
   /// A table that was created gets its indexes and foreign keys only now, and is captured only from now on.
   void finish();
 

@@ -48,7 +48,8 @@ Horizon read_horizon(Connection& connection) {
 
 std::optional<SlotState> read_slot(Connection& connection) {
   static const auto query = fmt::format(R"(
-      SELECT confirmed_flush_lsn - '0/0', greatest(pg_current_wal_lsn() - restart_lsn, 0), wal_status = 'lost' OR restart_lsn IS NULL
+      SELECT confirmed_flush_lsn - '0/0', greatest(pg_current_wal_lsn() - restart_lsn, 0), 
+             wal_status = 'lost' OR restart_lsn IS NULL OR plugin IS DISTINCT FROM 'pgoutput' OR database <> current_database()
       FROM pg_replication_slots WHERE slot_name = {})",
                                         slot_name);
   const Result row = connection.query_often(query.c_str());

@@ -38,7 +38,7 @@ Horizon read_horizon(Connection& connection);
 struct SlotState {
   LogPosition confirmed = 0;
   uint64_t bytes_held = 0;
-  bool is_lost = false;  ///< The server has removed log that it needed.
+  bool is_lost = false;  ///< The server has removed log that it needed, or it is of the wrong kind.
 };
 
 /// The site's slot is named after the database's own number, so a copy of the database never finds it.

@@ -13,12 +13,12 @@ namespace {
 
 class PostgresSnapshot final : public Snapshot {
  public:
-  PostgresSnapshot(const Parts& parts, Scope scope, Horizon horizon, Token last_scan)
+  PostgresSnapshot(const Parts& parts, Scope scope, Horizon horizon, Token last_scan, Position start)
       : parts_(parts),
         scope_(std::move(scope)),
         horizon_(std::move(horizon)),
         last_scan_(last_scan),
-        start_(parts.wal.position_of(last_scan)) {}
+        start_(std::move(start)) {}
 
   bool may_have_changes() override {
     if (!horizon_.is_still || !parts_.wal.is_quiet(last_scan_, horizon_)) return true;
@@ -43,7 +43,9 @@ class PostgresSnapshot final : public Snapshot {
   }
 
   /// A layout is compared with the token's, so a new one needs a token.
-  bool passed_over_entries() override { return to_bytes(layouts()) != to_bytes(start_.layouts); }
+  bool passed_over_entries() override {
+    return start_.is_restart || to_bytes(parts_.wal.layouts()) != to_bytes(start_.layouts);
+  }
   std::map<TableId, Gap> gaps() override { return stretch_.gaps; }
 
   void fetch(const Table& table, const Rows& keys, const Found& visit) override {
@@ -70,22 +72,16 @@ class PostgresSnapshot final : public Snapshot {
 
   void hold(TableId table) override { open(*parts_.capture.find(table)); }
 
-  void commit(Token token) override {
+  void commit(Token token, const Records& records) override {
     scope_.commit();
     Scope writing(parts_.main, Scope::write);
-    parts_.wal.add_token(token, {horizon_.visible, layouts()});
+    parts_.wal.add_token(token, {horizon_.visible, parts_.wal.layouts(), start_.publication});
+    for (const auto& [name, value] : records) write_record(parts_.main, name, value);
     parts_.wal.commit_quietly(writing, parts_.main);
     parts_.wal.note_scanned(token, horizon_, stretch_.read_to);
   }
 
  private:
-  std::vector<TableLayout> layouts() const {
-    std::vector<TableLayout> layouts;
-    for (const Table& table : parts_.capture.tables())
-      layouts.push_back({table.id, parts_.capture.sighting(table.id)->layout});
-    return layouts;
-  }
-
   /// A table that is truncated or rewritten after a snapshot looks empty to it.
   const Shape& open(const Shape& shape) {
     if (!opened_.insert(shape.table.id).second) return shape;
@@ -120,12 +116,13 @@ std::unique_ptr<Snapshot> open_snapshot(const Parts& parts, Token last_scan) {
     {
       Scope reading(parts.main, Scope::snapshot);
       Horizon horizon = read_horizon(parts.main);
+      Position start = parts.wal.position_of(last_scan);
       parts.capture.refresh();
       if (parts.capture.look())
-        return std::make_unique<PostgresSnapshot>(parts, std::move(reading), std::move(horizon), last_scan);
+        return std::make_unique<PostgresSnapshot>(parts, std::move(reading), std::move(horizon), last_scan,
+                                                  std::move(start));
     }
     Scope mending(parts.main, Scope::write);
-    parts.wal.position_of(last_scan);
     parts.capture.verify();
     mending.commit();
   }

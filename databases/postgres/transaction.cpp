@@ -3,6 +3,7 @@
 #include "databases/postgres/provide.hpp"
 #include "databases/postgres/reader.hpp"
 #include "databases/postgres/records.hpp"
+#include "databases/postgres/script.hpp"
 #include "databases/postgres/sequences.hpp"
 #include "databases/postgres/trials.hpp"
 #include "databases/postgres/views.hpp"
@@ -50,8 +51,15 @@ class PostgresTransaction final : public Transaction {
 
   bool is_created(TableId table) override { return parts_.capture.source_of(table) == Source::created; }
 
-  Table provide(const TableDefinition& definition, const std::optional<Provided>& earlier) override {
-    return provider_.provide(definition, earlier);
+  Table provide(const TableDefinition& definition, const std::optional<Provided>& earlier,
+                const Provision& provision) override {
+    return provider_.provide(definition, earlier, provision);
+  }
+
+  void run_script(const std::string& sql) override {
+    finish_tables();
+    notes_.announce(Table(), Origin());
+    postgres::run_script(main_, parts_.capture, sql);
   }
 
   void complete(const Table& table, Rows& rows) override {
@@ -118,15 +126,20 @@ class PostgresTransaction final : public Transaction {
   void put_record(std::string_view name, Bytes value) override { write_record(main_, name, value); }
 
   void commit() override {
-    ensure(!place_waiting_rows(), "no row is left waiting at a commit");
-    if (conflicts_) conflicts_->flush();
-    for (auto& [id, table] : tables_) table.close();
-    provider_.finish();
+    finish_tables();
     notes_.flush();
     notes_.needs_scan() || may_fire_triggers_ ? scope_.commit() : parts_.wal.commit_quietly(scope_, main_);
   }
 
  private:
+  void finish_tables() {
+    ensure(!place_waiting_rows(), "no row is left waiting at a commit");
+    if (conflicts_) conflicts_->flush();
+    for (auto& [id, table] : tables_) table.close();
+    tables_.clear();
+    provider_.finish();
+  }
+
   const Shape& shape_of(const Table& table) { return *parts_.capture.find(table.id); }
 
   OpenTable& open(const Table& table) {

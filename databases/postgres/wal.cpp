@@ -8,6 +8,35 @@
 
 namespace packmule::postgres {
 
+void Wal::create_publication() {
+  // Version 18 refuses to update a row whose identity has a column that is not published.
+  main_.query(fmt::format("CREATE PUBLICATION packmule{}", main_.server_version() >= 180'000
+                                                               ? " WITH (publish_generated_columns = stored)"
+                                                               : ""));
+}
+
+void Wal::start(Token token, bool is_restart) {
+  create_slot(main_);
+  Scope scope(main_, Scope::write);
+  main_.query("DELETE FROM packmule.tokens");
+  add_token(token, {read_horizon(main_).visible, layouts(), publication(), is_restart});
+  scope.commit();
+}
+
+// From the first step to the last, either the slot is missing or no token matches the publication.
+void Wal::restart(Token token) {
+  scanned_.reset();
+  drop_slot(main_);
+  Scope scope(main_, Scope::write);
+  main_.query("UPDATE packmule.tokens SET position = $1", {Parameter::binary(to_bytes(Position()))});
+  main_.query("DROP PUBLICATION IF EXISTS packmule");
+  create_publication();
+  capture_.refresh();
+  capture_.find_by_names();
+  scope.commit();
+  start(token, true);
+}
+
 void Wal::create_tokens() {
   main_.query("CREATE TABLE packmule.tokens (token bigint PRIMARY KEY, position bytea NOT NULL)");
 }
@@ -17,23 +46,46 @@ void Wal::add_token(Token token, const Position& position) {
                     {token.value, Parameter::binary(to_bytes(position))});
 }
 
-Position Wal::position_of(Token token) {
-  const Result row = main_.query_often(R"(
-      SELECT position, (SELECT pubinsert AND pubupdate AND pubdelete AND pubtruncate AND NOT pubviaroot FROM pg_publication WHERE pubname = 'packmule')
-      FROM packmule.tokens WHERE token = $1)",
-                                       {token.value});
-  if (row.empty()) throw out_of_step(main_.address());
+std::string Wal::publication() {
+  const Result row =
+      main_.query_often("SELECT oid || ' ' || xmin FROM pg_publication WHERE pubname = 'packmule'");
+  return row.empty() ? "" : row.first()[0];
+}
+
+std::optional<std::string_view> Wal::loss_since(const Position& position) {
   const auto slot = read_slot(main_);
-  const char* loss = !slot                     ? "its slot is missing"
-                     : slot->is_lost           ? "the server has removed log that its slot needed"
-                     : !row.first().is_true(1) ? "the publication packmule was dropped or altered"
-                                               : nullptr;
-  if (loss != nullptr) {
-    throw Error(Remedy::person,
-                fmt::format("changes to {} are no longer captured: {}", main_.address(), loss),
-                "Nothing is sent or applied while that is so. See docs/sqlite.md, \"Starting afresh\".");
+  if (!slot) return "its slot is missing";
+  if (slot->is_lost) return "its slot can no longer be read";
+  if (position.publication.empty() || position.publication != publication())
+    return "the publication packmule was dropped, altered or made again";
+  return std::nullopt;
+}
+
+Position Wal::position_of(Token token) {
+  const Result row =
+      main_.query_often("SELECT position FROM packmule.tokens WHERE token = $1", {token.value});
+  if (row.empty()) throw out_of_step(main_.address());
+  auto position = from_bytes<Position>(bytes_from_hex(row.first()[0]));
+  if (const auto loss = loss_since(position))
+    throw OutOfStep(fmt::format("changes to {} are no longer captured: {}", main_.address(), *loss));
+  return position;
+}
+
+Bookmarks Wal::bookmarks() {
+  const Result rows = main_.query("SELECT token, position FROM packmule.tokens ORDER BY age(xmin) DESC");
+  Bookmarks bookmarks{.is_log_whole = !rows.empty()};
+  for (const Cells& row : rows) {
+    bookmarks.tokens.push_back({row.id(0)});
+    if (loss_since(from_bytes<Position>(bytes_from_hex(row[1])))) bookmarks.is_log_whole = false;
   }
-  return from_bytes<Position>(bytes_from_hex(row.first()[0]));
+  return bookmarks;
+}
+
+std::vector<TableLayout> Wal::layouts() const {
+  std::vector<TableLayout> layouts;
+  for (const Table& table : capture_.tables())
+    layouts.push_back({table.id, capture_.sighting(table.id)->layout});
+  return layouts;
 }
 
 Token Wal::secret() {
@@ -68,7 +120,8 @@ Stretch Wal::read(Connection& connection, const Position& from, const Horizon& t
     const Sighting* now = capture_.sighting(table.id);
     if (now == nullptr) continue;
     const Layout& was = *earlier.try_emplace(table.id, &capture_.first_layout(table.id)).first->second;
-    if (const auto gap = now->layout.gap_since(was)) stretch.gaps[table.id] = *gap;
+    if (const auto gap = from.is_restart ? Gap::unseen : now->layout.gap_since(was))
+      stretch.gaps[table.id] = *gap;
     for (const ObjectId leaf : was.leaves) owners.try_emplace(leaf, table.id);
     for (const ObjectId leaf : now->layout.leaves) {
       owners[leaf] = table.id;

@@ -16,8 +16,12 @@ struct TableLayout {
 struct Position {
   Visible visible;
   std::vector<TableLayout> layouts;
+  std::string publication;  ///< Tells it from one that was altered, or made again.
+  bool is_restart = false;  ///< Nothing is known of what came before.
 
-  static auto fields(auto& self) { return std::tie(self.visible, self.layouts); }
+  static auto fields(auto& self) {
+    return std::tie(self.visible, self.layouts, self.publication, self.is_restart);
+  }
 };
 
 /// What was found between a position and a horizon.
@@ -33,11 +37,21 @@ class Wal {
  public:
   Wal(Connection& main, Connection& side, Capture& capture) : main_(main), side_(side), capture_(capture) {}
 
+  /// These two begin a log, and the first runs in the caller's transaction. The publication must be older
+  /// than all that the slot will decode.
+  void create_publication();
+  void start(Token token, bool is_restart);
+  /// As `Database::restart_log`.
+  void restart(Token token);
+
   void create_tokens();
   /// In the caller's transaction.
   void add_token(Token token, const Position& position);
-  /// Throws if there is no such token, or if the slot cannot give all that came after it.
+  /// Throws `OutOfStep` if there is no such token, or if the slot cannot give all that came after it.
   Position position_of(Token token);
+  Bookmarks bookmarks();
+  /// Of the captured tables, as they were last sighted.
+  std::vector<TableLayout> layouts() const;
   /// What marks our notes.
   Token secret();
 
@@ -66,6 +80,9 @@ class Wal {
     LogPosition read_to = 0;
   };
 
+  /// Why the log no longer holds all that came after a position, if it does not.
+  std::optional<std::string_view> loss_since(const Position& position);
+  std::string publication();
   /// Only what is on disk can be read, and only that is sure to outlast a crash.
   void flush(const Horizon& horizon);
 

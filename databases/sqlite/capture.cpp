@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "databases/sqlite/conflict_log.hpp"
 #include "databases/sqlite/key_counter.hpp"
 #include "databases/sqlite/records.hpp"
 #include "databases/sqlite/sql_text.hpp"
@@ -114,8 +115,18 @@ void Capture::keep_verified() {
 void Capture::verify() {
   refresh();
   if (is_verified()) return;
+  if (!has_log(connection_)) replace_log();
+  create_conflict_log(connection_);
   for (Entry& entry : list().entries) verify(entry);
   keep_verified();
+}
+
+void Capture::replace_log() {
+  create_log(connection_);
+  for (const Entry& entry : list().entries) {
+    widen_log(connection_, entry.table.width());
+    log_gap(connection_, entry.table.id);
+  }
 }
 
 Capture::Triggers Capture::triggers_on(const Table& table) {
@@ -185,10 +196,24 @@ void Capture::verify(Entry& entry) {
 void Capture::lift_all() {
   for (Entry& entry : list().entries) {
     if (entry.table.is_only_watched()) continue;
+    loosen(entry);
     entry.lifted_from = likeness_of(connection_, read_schema(connection_, entry.table.name));
-    lift(entry.table.id);
-    for (const Trigger& trigger : lifted_triggers(entry.table)) connection_.execute(trigger.sql);
   }
+  write_record(connection_, tables_record, to_bytes(list()));
+}
+
+void Capture::loosen(const Entry& entry) {
+  lift(entry.table.id);
+  for (const Trigger& trigger : lifted_triggers(entry.table)) connection_.execute(trigger.sql);
+}
+
+void Capture::lift_during(TableId table, const std::function<void()>& alteration) {
+  Entry& entry = entry_of(table);
+  verify(entry);
+  loosen(entry);
+  alteration();
+  entry.lifted_from = likeness_of(connection_, read_schema(connection_, entry.table.name));
+  verify(entry);
   write_record(connection_, tables_record, to_bytes(list()));
 }
 

@@ -41,6 +41,8 @@ class Capture {
   Table reshape(TableId id, Table table);
   /// As `Database::lift_capture`.
   void lift_all();
+  /// The same for one table, and one statement that changes no value. It leaves no gap.
+  void lift_during(TableId table, const std::function<void()>& alteration);
   /// As `Database::capture`.
   void want(const std::vector<WantedTable>& tables);
 
@@ -78,6 +80,9 @@ class Capture {
   /// `names` are what the captured columns are called now, if that is known.
   Shape live_shape(const Entry& entry, const std::vector<std::string>& names);
   void verify(Entry& entry);
+  /// Some migration tools drop every table that they do not know.
+  void replace_log();
+  void loosen(const Entry& entry);
   void create_triggers(const Shape& shape);
 
   Connection& connection_;

@@ -35,7 +35,8 @@ void show(const Statement& row, const std::function<void(const Conflict&)>& visi
 
 void create_conflict_log(Connection& connection) {
   connection.execute(
-      "CREATE TABLE packmule_conflicts (id INTEGER PRIMARY KEY, time, link, table_name, kind, column_names, "
+      "CREATE TABLE IF NOT EXISTS packmule_conflicts (id INTEGER PRIMARY KEY, time, link, table_name, kind, "
+      "column_names, "
       "key_width, old, lost, kept)");
 }
 

@@ -40,7 +40,8 @@ Shape shape_for(const TableSchema& schema, const Table& theirs) {
 }  // namespace
 
 Table provide_table(Connection& connection, Capture& capture, const TableDefinition& definition,
-                    const std::optional<Provided>& earlier, std::vector<BuildStep>& after_rows) {
+                    const std::optional<Provided>& earlier, const Provision& provision,
+                    std::vector<BuildStep>& after_rows) {
   const Table& theirs = definition.table;
   if (!earlier && capture.table_named(theirs.name))
     throw unlike_parents(theirs, "it is published here already");
@@ -78,7 +79,7 @@ Table provide_table(Connection& connection, Capture& capture, const TableDefinit
   if (ours.key_blocks) add_autoincrement(connection, {schema});
   ours = earlier ? capture.reshape(earlier->table, ours)
                  : capture.add(ours, is_new ? Source::created : Source::provided);
-  if (earlier && !earlier->was_withdrawn) return ours;
+  if (provision.adopts || (earlier && !earlier->was_withdrawn)) return ours;
   connection.execute(fmt::format("{} SELECT {}, {} FROM {}", log_insert(ours.key_width),
                                  log_code(ours.id, Before::absent), shape.column_list(ours.key_width),
                                  shape.name()));

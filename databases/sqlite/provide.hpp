@@ -6,6 +6,7 @@ namespace packmule::sqlite {
 
 /// As `Transaction::provide`. Adds the statements that should wait until the rows are in to `after_rows`.
 Table provide_table(Connection& connection, Capture& capture, const TableDefinition& definition,
-                    const std::optional<Provided>& earlier, std::vector<BuildStep>& after_rows);
+                    const std::optional<Provided>& earlier, const Provision& provision,
+                    std::vector<BuildStep>& after_rows);
 
 }  // namespace packmule::sqlite

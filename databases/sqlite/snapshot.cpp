@@ -45,10 +45,11 @@ class SqliteSnapshot final : public Snapshot {
 
   void hold(TableId) override {}
 
-  void commit(Token token) override {
+  void commit(Token token, const Records& records) override {
     scope_.commit();
     Scope writing(connection_, Scope::write);
     add_token(connection_, token, end_);
+    for (const auto& [name, value] : records) write_record(connection_, name, value);
     capture_.note_null_keys(null_keys_);
     writing.commit();
   }

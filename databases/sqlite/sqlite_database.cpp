@@ -44,7 +44,8 @@ class SqliteDatabase final : public Database {
   void install(const Owner& owner) override {
     Scope scope(connection_, Scope::write);
     create_records(connection_);
-    create_log(connection_, owner.first_token);
+    create_log(connection_);
+    empty_log(connection_, owner.first_token);
     create_conflict_log(connection_);
     write_record(connection_, format_record, to_bytes(tables_format));
     write_record(connection_, owner_record, to_bytes(owner));
@@ -141,12 +142,23 @@ class SqliteDatabase final : public Database {
   }
 
   std::unique_ptr<Snapshot> snapshot(Token last_scan) override {
+    require_token(connection_, last_scan);
     return open_snapshot(connection_, capture_, last_scan);
   }
   std::unique_ptr<Transaction> begin(Token last_scan) override {
+    require_token(connection_, last_scan);
     return open_transaction(connection_, capture_, last_scan);
   }
   void trim(Token last_scan) override { trim_log(connection_, last_scan); }
+  Bookmarks bookmarks() override { return {read_tokens(connection_), true}; }
+
+  void restart_log(Token token) override {
+    capture_.forget();  // Another database may have the same version of its schema.
+    CaptureChange change(connection_, capture_);
+    empty_log(connection_, token);
+    for (const Table& table : capture_.tables()) log_gap(connection_, table.id);
+    change.commit();
+  }
 
   void read_conflicts(const std::function<void(const Conflict&)>& visit) override {
     read_conflict_log(connection_, visit);

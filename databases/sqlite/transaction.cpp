@@ -8,6 +8,7 @@
 #include "databases/sqlite/open_table.hpp"
 #include "databases/sqlite/provide.hpp"
 #include "databases/sqlite/records.hpp"
+#include "databases/sqlite/script.hpp"
 #include "databases/sqlite/undo_log.hpp"
 #include "databases/sqlite/user_triggers.hpp"
 #include "databases/sqlite/views.hpp"
@@ -43,9 +44,16 @@ class SqliteTransaction final : public Transaction {
 
   bool is_created(TableId table) override { return capture_.source_of(table) == Source::created; }
 
-  Table provide(const TableDefinition& definition, const std::optional<Provided>& earlier) override {
+  Table provide(const TableDefinition& definition, const std::optional<Provided>& earlier,
+                const Provision& provision) override {
     watched_.reset();  // Which of a trigger's writes are replicated may change now.
-    return provide_table(connection_, capture_, definition, earlier, after_rows_);
+    return provide_table(connection_, capture_, definition, earlier, provision, after_rows_);
+  }
+
+  void run_script(const std::string& sql) override {
+    finish_tables();
+    tables_.clear();
+    sqlite::run_script(connection_, capture_, sql);
   }
 
   void complete(const Table& table, Rows& rows) override { open(table).complete(rows); }
@@ -97,12 +105,16 @@ class SqliteTransaction final : public Transaction {
   void put_record(std::string_view name, Bytes value) override { write_record(connection_, name, value); }
 
   void commit() override {
-    ensure(!place_waiting_rows(), "no row is left waiting at a commit");
-    for (const BuildStep& step : after_rows_) build(connection_, step.sql);
+    finish_tables();
     change_.commit();
   }
 
  private:
+  void finish_tables() {
+    ensure(!place_waiting_rows(), "no row is left waiting at a commit");
+    for (const BuildStep& step : std::exchange(after_rows_, {})) build(connection_, step.sql);
+  }
+
   std::vector<BrokenReference> broken_after(int64_t start) {
     std::vector<BrokenReference> broken;
     for (const auto& [id, table] : tables_)

@@ -9,7 +9,12 @@ namespace {
 
 constexpr int own_columns = 4;
 
+bool has_table(Connection& connection, std::string_view name) {
+  return connection.any("SELECT 1 FROM pragma_table_info(?, 'main')", name);
+}
+
 int64_t last_entry_of(Connection& connection, Token token) {
+  if (!has_table(connection, "packmule_tokens")) throw out_of_step(connection.path());
   auto row = connection.query("SELECT last_entry FROM packmule_tokens WHERE token = ?", token.value);
   if (row.step()) return row.integer(0);
   throw out_of_step(connection.path());
@@ -41,10 +46,12 @@ std::string log_insert(size_t width) {
   return fmt::format("INSERT INTO packmule_log (what, {})", list(width, ", ", log_column));
 }
 
-void create_log(Connection& connection, Token first) {
+bool has_log(Connection& connection) { return has_table(connection, "packmule_log"); }
+
+void create_log(Connection& connection) {
   connection.execute("CREATE TABLE packmule_log (entry INTEGER PRIMARY KEY, what, link, base)");
-  connection.execute("CREATE TABLE packmule_tokens (token INTEGER PRIMARY KEY, last_entry)");
-  add_token(connection, first, 0);
+  if (has_table(connection, "packmule_tokens"))
+    connection.execute("UPDATE packmule_tokens SET last_entry = 0");
 }
 
 void widen_log(Connection& connection, size_t width) {
@@ -124,8 +131,25 @@ bool logs_writes_to(Connection& connection, TableId table) {
                         log_code(table, Before::absent), log_code(table, Before::updated));
 }
 
+std::vector<Token> read_tokens(Connection& connection) {
+  std::vector<Token> tokens;
+  if (!has_table(connection, "packmule_tokens")) return tokens;
+  for (auto row = connection.query("SELECT token FROM packmule_tokens ORDER BY last_entry"); row.step();)
+    tokens.push_back({static_cast<uint64_t>(row.integer(0))});
+  return tokens;
+}
+
+void require_token(Connection& connection, Token token) { last_entry_of(connection, token); }
+
 void add_token(Connection& connection, Token token, int64_t last_entry) {
   connection.execute("INSERT INTO packmule_tokens VALUES (?, ?)", token.value, last_entry);
+}
+
+void empty_log(Connection& connection, Token token) {
+  connection.execute("CREATE TABLE IF NOT EXISTS packmule_tokens (token INTEGER PRIMARY KEY, last_entry)");
+  connection.execute("DELETE FROM packmule_tokens");
+  connection.execute("DELETE FROM packmule_log");
+  add_token(connection, token, 0);
 }
 
 void trim_log(Connection& connection, Token token) {

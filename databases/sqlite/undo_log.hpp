@@ -30,7 +30,9 @@ std::string log_column(size_t index);
 /// The start of a statement that gives `what` and this many values.
 std::string log_insert(size_t width);
 
-void create_log(Connection& connection, Token first);
+bool has_log(Connection& connection);
+/// Any token that is left then names the start of the log.
+void create_log(Connection& connection);
 void widen_log(Connection& connection, size_t width);
 
 /// Moves the values of a table's entries to where a new form of the table has their columns.
@@ -63,7 +65,12 @@ class UndoLog {
 /// Whether the application has inserted or updated rows of the table since the log was trimmed.
 bool logs_writes_to(Connection& connection, TableId table);
 
+std::vector<Token> read_tokens(Connection& connection);
+/// Throws `OutOfStep` if the database lacks it.
+void require_token(Connection& connection, Token token);
 void add_token(Connection& connection, Token token, int64_t last_entry);
+/// Leaves no entry, and only this token.
+void empty_log(Connection& connection, Token token);
 void trim_log(Connection& connection, Token token);
 
 }  // namespace packmule::sqlite
