@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdio>
 #include <cstring>
 #include <queue>
@@ -107,9 +108,11 @@ void Sorter::Run::spill(const std::filesystem::path& folder) {
   std::string name = folder / "spill-XXXXXX";
   const auto close = [](FILE* file) { std::fclose(file); };
   std::vector<char> buffer(1U << 20);
-  const std::unique_ptr<FILE, decltype(close)> file(::fdopen(::mkstemp(name.data()), "w+"));
   const auto failure = [&] { return system_failure("write a temporary file in " + folder.string()); };
-  if (!file || ::unlink(name.c_str()) != 0) throw failure();
+  const int descriptor = ::mkstemp(name.data());
+  if (descriptor < 0) throw failure();
+  const std::unique_ptr<FILE, decltype(close)> file(::fdopen(descriptor, "w+"));
+  if (::unlink(name.c_str()) != 0 || !file) throw failure();
   std::setvbuf(file.get(), buffer.data(), _IOFBF, buffer.size());
 
   uint64_t offset = 0;
@@ -124,6 +127,7 @@ void Sorter::Run::spill(const std::filesystem::path& folder) {
 
   const size_t length = offset + slots_.size_bytes();
   const void* address = ::mmap(nullptr, length, PROT_READ, MAP_SHARED, ::fileno(file.get()), 0);
+  if (address == MAP_FAILED && errno == ENOMEM) throw std::bad_alloc();
   if (address == MAP_FAILED) throw failure();
   records_ = mapped_ = {static_cast<const char*>(address), length};
   slots_ = {reinterpret_cast<const Slot*>(mapped_.data() + offset), slots_.size()};

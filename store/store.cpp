@@ -1,23 +1,79 @@
 #include "store/store.hpp"
 
+#include <fcntl.h>
 #include <lmdb.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 
 namespace packmule {
 namespace {
 
-// Address space only: the file grows as it fills.
-constexpr size_t map_size = size_t{1} << (sizeof(size_t) == 8 ? 38 : 30);
+constexpr unsigned most_readers = 512;
+
+Error failure_of(int code) {
+  const auto cause = [](const char* why) { return fmt::format("cannot use the site's queue: {}", why); };
+  constexpr auto make_room = "Nothing is lost. Make room on the site's disk, then run again.";
+  switch (code) {
+    case ENOSPC:
+    case EDQUOT:
+    case EFBIG: return {Remedy::try_later, cause(mdb_strerror(code)), make_room};
+    // LMDB reports a write that was cut short in this way too.
+    case EIO: return {Remedy::try_later, cause("its disk is full, or failing"), make_room};
+    case ENOMEM:
+    case MDB_MAP_FULL:
+    case MDB_MAP_RESIZED:
+      return {Remedy::try_later, cause("it has outgrown the address space that this process has for it"),
+              "Nothing is lost. Start packmule again, and it takes more.\n"
+              "If `ulimit -v` sets a limit, raise that first: the queue gets half."};
+    case MDB_PANIC:
+      return {Remedy::try_later, cause("an earlier write to it failed"),
+              "Nothing is lost. Make room on the site's disk, then start packmule again."};
+    case MDB_READERS_FULL:
+      return {Remedy::try_later, cause("too many commands are reading it"), "Run again when some are done."};
+    case MDB_INVALID:
+    case MDB_CORRUPTED:
+    case MDB_PAGE_NOTFOUND:
+      return {Remedy::person, cause("its file is damaged"),
+              "Restore the site's folder from a backup: see docs/runbook.md."};
+    default:
+      return {Remedy::person, cause(mdb_strerror(code)),
+              "The site's folder must be on a local disk, and writable by this user."};
+  }
+}
 
 void check(int code) {
-  if (code == MDB_SUCCESS) return;
-  const auto cause = fmt::format("cannot use the site's queue: {}", mdb_strerror(code));
-  // LMDB reports a write that was cut short by a full disk as EIO.
-  if (code == ENOSPC || code == EDQUOT || code == EFBIG || code == EIO) {
-    throw Error(Remedy::try_later, cause, "Nothing is lost. Make room on the site's disk, then run again.");
-  }
-  throw Error(Remedy::person, cause, "The site's folder must be on a local disk, and writable by this user.");
+  if (code != MDB_SUCCESS) throw failure_of(code);
+}
+
+bool has_address_space(size_t size) {
+  void* trial = ::mmap(nullptr, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return trial != MAP_FAILED && ::munmap(trial, size) == 0;
+}
+
+/// Address space only: the file grows as it fills. A map cannot move while any thread reads it, so each
+/// process takes ample room at its start, though no more than half of what is free.
+size_t map_size_for(const std::filesystem::path& file) {
+  constexpr uint64_t room_to_grow = uint64_t{256} << 30;
+  constexpr size_t step = 1U << 20;
+  std::error_code missing;
+  const uint64_t size = std::filesystem::file_size(file, missing);
+  size_t steps = std::min<uint64_t>((missing ? 0 : size) + room_to_grow, SIZE_MAX / 2) / step;
+  while (steps > 1 && !has_address_space(2 * steps * step)) steps -= steps / 8 + 1;
+  return steps * step;
+}
+
+/// LMDB would leave it sparse and write to it through a map, which on a full disk is a SIGBUS.
+void make_lock_file(const std::string& path) {
+  const int file = ::open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  if (file < 0) return;  // It is there already, or LMDB will say why it cannot be.
+  constexpr off_t slot_size = 64;
+  const int code = ::posix_fallocate(file, 0, 2 * most_readers * slot_size);
+  ::close(file);
+  if (code != 0) ::unlink(path.c_str());
+  check(code);
 }
 
 bool found(int code) {
@@ -98,9 +154,11 @@ Store::Store(const std::filesystem::path& folder) : folder_(folder) {
   MDB_env* environment = nullptr;
   check(mdb_env_create(&environment));
   environment_.reset(environment);
-  check(mdb_env_set_mapsize(environment, map_size));
-  check(mdb_env_set_maxreaders(environment, 512));
-  check(mdb_env_open(environment, (folder / "queue").c_str(), MDB_NOSUBDIR | MDB_NOTLS, 0600));
+  const auto file = folder / "queue";
+  make_lock_file(file.string() + "-lock");
+  check(mdb_env_set_mapsize(environment, map_size_for(file)));
+  check(mdb_env_set_maxreaders(environment, most_readers));
+  check(mdb_env_open(environment, file.c_str(), MDB_NOSUBDIR | MDB_NOTLS, 0600));
   check(mdb_reader_check(environment, nullptr));  // A reader that was killed would keep old pages for ever.
   const StoreReader opening(begin(MDB_RDONLY), 0);
   check(mdb_dbi_open(opening.transaction_.get(), nullptr, 0, &map_));

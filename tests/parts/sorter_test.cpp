@@ -41,5 +41,12 @@ TEST_CASE("records come out by key and then in order however often they spill") 
   CHECK(std::filesystem::is_empty(scratch.path()));
 }
 
+TEST_CASE("a spill that cannot be made names its cause") {
+  const Scratch scratch;
+  Sorter sorter(scratch / "gone", 10);
+  sorter.add("first", "record");
+  CHECK_THROWS_WITH(sorter.add("second", "record"), says("gone: No such file or directory"));
+}
+
 }  // namespace
 }  // namespace packmule::test

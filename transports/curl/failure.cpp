@@ -58,7 +58,8 @@ Error unknown_server(const Failure& failure, const Url& url, const CarrierSettin
   }
   return {Remedy::person,
           fmt::format("the certificate of {} is not trusted: {}", url.server(), printable(failure.detail)),
-          to_mend("If a private authority signed it, set ca_file under [carriers] in site.toml.")};
+          to_mend("Check this machine's clock. If a private authority signed it, set ca_file under "
+                  "[carriers] in site.toml.")};
 }
 
 Error no_tls(const Failure& failure, const Url& url) {
