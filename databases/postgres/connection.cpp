@@ -100,7 +100,7 @@ void Connection::connect() {
       handle.get(), [](void*, const char*) {}, nullptr);
   handle_ = std::move(handle);
   prepared_.clear();
-  was_lent_ = false;
+  is_stale_ = false;
   pin();
 }
 
@@ -116,7 +116,7 @@ PGconn* Connection::ready() {
     // Two reads: the server's last words, and then the end of the stream.
     const bool is_open = PQconsumeInput(handle_.get()) != 0 && PQisBusy(handle_.get()) == 0 &&
                          PQconsumeInput(handle_.get()) != 0;
-    if (was_lent_ || !is_open || PQtransactionStatus(handle_.get()) != PQTRANS_IDLE) handle_.reset();
+    if (is_stale_ || !is_open || PQtransactionStatus(handle_.get()) != PQTRANS_IDLE) handle_.reset();
   }
   if (!handle_) connect();
   return handle_.get();
@@ -256,7 +256,7 @@ std::optional<Refusal> Connection::attempt_anything(const std::function<void()>&
 }
 
 void Connection::lend(const std::function<void()>& work) {
-  was_lent_ = true;
+  renew();
   work();
   for (const char* setting : {"SESSION AUTHORIZATION", "ROLE", "ALL"})
     query(fmt::format("RESET {}", setting));

@@ -115,6 +115,10 @@ class Connection {
   /// Runs work that may do anything to the session. The settings are then pinned again, and the session ends
   /// with the transaction.
   void lend(const std::function<void()>& work);
+  /// The settings depend on the extensions. After a new one, pin them again, or renew the session, which then
+  /// happens outside any transaction.
+  void pin();
+  void renew() { is_stale_ = true; }
 
   /// Whether the transaction runs with no savepoints. A row that is refused then throws `Interrupted`, and
   /// the next transaction has them.
@@ -127,7 +131,6 @@ class Connection {
   /// With nothing left to hear from the server.
   pg_conn* ready();
   void connect();
-  void pin();
   void start(const std::string& sql, const Parameters& parameters, const char* prepared_as = nullptr);
   Result finish();
   [[noreturn]] void fail(const pg_result* result);
@@ -140,7 +143,7 @@ class Connection {
   bool in_transaction_ = false;
   bool is_hopeful_ = false;
   bool needs_care_ = false;
-  bool was_lent_ = false;
+  bool is_stale_ = false;
 };
 
 /// A transaction that rolls back unless it is committed.

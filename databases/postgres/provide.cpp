@@ -19,30 +19,23 @@ namespace {
 
 constexpr size_t longest_name = 63;
 
-/// What a blueprint may do, by the start of the statement and by the server's word for what it did.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 11> commands = {
-    {{"CREATE TABLE ", "CREATE TABLE"},
-     {"CREATE INDEX ", "CREATE INDEX"},
-     {"CREATE UNIQUE INDEX ", "CREATE INDEX"},
-     {"CREATE TYPE ", "CREATE TYPE"},
-     {"CREATE DOMAIN ", "CREATE DOMAIN"},
-     {"CREATE SEQUENCE ", "CREATE SEQUENCE"},
-     {"CREATE SCHEMA ", "CREATE SCHEMA"},
-     {"CREATE COLLATION ", "CREATE COLLATION"},
-     {"CREATE EXTENSION ", "CREATE EXTENSION"},
-     {"ALTER SEQUENCE ", "ALTER SEQUENCE"},
-     {"ALTER TABLE ", "ALTER TABLE"}}};
+/// How the statements of a blueprint start, even where the parent may run code.
+constexpr std::array commands = {"CREATE TABLE ",   "CREATE INDEX ",     "CREATE UNIQUE INDEX ",
+                                 "CREATE TYPE ",    "CREATE DOMAIN ",    "CREATE SEQUENCE ",
+                                 "CREATE SCHEMA ",  "CREATE COLLATION ", "CREATE EXTENSION ",
+                                 "ALTER SEQUENCE ", "ALTER TABLE "};
 
 }  // namespace
 
-void Provider::build(const BuildStep& step) {
-  const auto* const command =
-      std::ranges::find_if(commands, [&](const auto& each) { return step.sql.starts_with(each.first); });
+void Provider::build(const std::string& table, const BuildStep& step) {
   if (!step.unless_type.empty() &&
       connection_.any("SELECT WHERE to_regtype($1) IS NOT NULL", {step.unless_type}))
     return;
-  if (command == commands.end() || connection_.query(step.sql).command() != command->second)
+  if (std::ranges::none_of(commands, [&](const char* command) { return step.sql.starts_with(command); }))
     malformed("definition of a table: it would do more than create one");
+  if (!allows_sql_) vetter_.vet(table, step.sql);
+  connection_.query(step.sql);
+  if (step.sql.starts_with("CREATE EXTENSION ")) connection_.pin();
 }
 
 void Provider::create(const TableDefinition& definition) {
@@ -62,8 +55,8 @@ void Provider::create(const TableDefinition& definition) {
                 "Have the schema's owner run this, and run again: " + grant[0]);
   const Blueprint blueprint =
       theirs.dialect == Dialect::postgres ? definition.blueprint : blueprint_from_outline(definition);
-  for (const BuildStep& step : blueprint.before_rows) build(step);
-  after_rows_.insert(after_rows_.end(), blueprint.after_rows.begin(), blueprint.after_rows.end());
+  for (const BuildStep& step : blueprint.before_rows) build(theirs.name, step);
+  for (const BuildStep& step : blueprint.after_rows) after_rows_.emplace_back(theirs.name, step);
 }
 
 Table Provider::fit(const TableDefinition& definition, const TableSchema& schema) {
@@ -118,10 +111,11 @@ void Provider::alter(const TableDefinition& definition, const Provided& earlier)
   needs.erase(std::ranges::find_if(
                   needs, [](const BuildStep& step) { return step.sql.starts_with("CREATE TABLE "); }),
               needs.end());
-  for (const BuildStep& step : needs) build(step);
+  for (const BuildStep& step : needs) build(shape.table.name, step);
   for (const size_t i : definition.blueprint.outline.declared_order()) {
     if (left.find(theirs.columns[i].name) == nullptr)
-      build({fmt::format("ALTER TABLE {} ADD COLUMN {}", shape.name(), added_column(definition, i))});
+      build(shape.table.name,
+            {fmt::format("ALTER TABLE {} ADD COLUMN {}", shape.name(), added_column(definition, i))});
   }
   for (const Reference& reference : read_references(connection_, left.id)) {
     const Table* target = capture_.table_named(reference.key.target);
@@ -135,6 +129,7 @@ void Provider::alter(const TableDefinition& definition, const Provided& earlier)
 Table Provider::provide(const TableDefinition& definition, const std::optional<Provided>& earlier,
                         const Provision& provision) {
   const Table& theirs = definition.table;
+  allows_sql_ = provision.allows_sql;
   if (!earlier && capture_.table_named(theirs.name) != nullptr)
     throw unlike_parents(theirs, "it is published here already");
   auto found = find_table(connection_, theirs.name);
@@ -163,13 +158,15 @@ Table Provider::provide(const TableDefinition& definition, const std::optional<P
 }
 
 void Provider::finish() {
-  for (const BuildStep& step : std::exchange(after_rows_, {})) {
+  for (const auto& waiting : std::exchange(after_rows_, {})) {
+    const std::string& table = waiting.first;
+    const BuildStep& step = waiting.second;
     if (!step.sql.starts_with("ALTER TABLE ")) {
-      build(step);
-    } else if (connection_.attempt_anything([&] { build(step); })) {
+      build(table, step);
+    } else if (connection_.attempt_anything([&] { build(table, step); })) {
       // The parent has orphans, or the two tables here do not go together. The parent enforces the key in any
       // case.
-      connection_.attempt_anything([&] { build({step.sql + " NOT VALID"}); });
+      connection_.attempt_anything([&] { build(table, {step.sql + " NOT VALID"}); });
     }
   }
   for (const TableId table : std::exchange(created_, {})) capture_.start(table);

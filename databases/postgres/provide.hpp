@@ -2,6 +2,7 @@
 
 #include "databases/postgres/capture.hpp"
 #include "databases/postgres/notes.hpp"
+#include "databases/postgres/vetting.hpp"
 
 namespace packmule::postgres {
 
@@ -20,13 +21,15 @@ class Provider {
  private:
   void create(const TableDefinition& definition);
   void alter(const TableDefinition& definition, const Provided& earlier);
-  void build(const BuildStep& step);
+  void build(const std::string& table, const BuildStep& step);
   Table fit(const TableDefinition& definition, const TableSchema& schema);
 
   Connection& connection_;
   Capture& capture_;
   NoteWriter& notes_;
-  std::vector<BuildStep> after_rows_;
+  Vetter vetter_{connection_, capture_};
+  bool allows_sql_ = false;
+  std::vector<std::pair<std::string, BuildStep>> after_rows_;  // With the name of its table.
   std::vector<TableId> created_;
 };
 

@@ -53,12 +53,14 @@ class PostgresTransaction final : public Transaction {
 
   Table provide(const TableDefinition& definition, const std::optional<Provided>& earlier,
                 const Provision& provision) override {
+    may_add_extensions_ = true;
     return provider_.provide(definition, earlier, provision);
   }
 
   void run_script(const std::string& sql) override {
     finish_tables();
     notes_.announce(Table(), Origin());
+    may_add_extensions_ = true;
     postgres::run_script(main_, parts_.capture, sql);
   }
 
@@ -128,6 +130,7 @@ class PostgresTransaction final : public Transaction {
   void commit() override {
     finish_tables();
     notes_.flush();
+    if (may_add_extensions_) parts_.side.renew();
     notes_.needs_scan() || may_fire_triggers_ ? scope_.commit() : parts_.wal.commit_quietly(scope_, main_);
   }
 
@@ -158,6 +161,7 @@ class PostgresTransaction final : public Transaction {
   std::map<TableId, ForeignKeys> foreign_keys_;
   std::optional<ConflictWriter> conflicts_;
   bool may_fire_triggers_ = false;
+  bool may_add_extensions_ = false;
 };
 
 }  // namespace
