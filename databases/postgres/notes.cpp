@@ -51,7 +51,9 @@ void read_notes(Bytes content, Token secret, const NoteVisitor& visitor) {
     const auto before = in.take<Before>();
     const auto arrival = in.take<Arrival>();
     const auto ids = in.take<std::vector<ColumnId>>();
-    visitor.entry(table, before, arrival, ids, unpack(in.take<Bytes>()));
+    const auto row = unpack(in.take<Bytes>());
+    if (!ids.empty() && ids.size() != row.size()) malformed("note in the server's log");
+    visitor.entry(table, before, arrival, ids, row);
   }
 }
 

@@ -109,7 +109,15 @@ void Connection::configure(int option, bool on) { sqlite3_db_config(handle(), op
 
 Error Connection::error() const {
   const auto cause = fmt::format("{}: {}", path_, message());
-  switch (sqlite3_errcode(handle()) & 0xff) {
+  const int code = sqlite3_errcode(handle()) & 0xff;
+  // SQLite calls it a full disk only when a page finds no space: not for a quota, a new file or the WAL's
+  // index.
+  if (const int why = sqlite3_system_errno(handle());
+      (code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && (why == ENOSPC || why == EDQUOT || why == EFBIG)) {
+    errno = why;
+    return system_failure("write " + path_);
+  }
+  switch (code) {
     case SQLITE_BUSY:
     case SQLITE_LOCKED:
     case SQLITE_PROTOCOL:
