@@ -4,6 +4,7 @@
 
 #include <cerrno>
 
+#include "links/ancestry.hpp"
 #include "model/text.hpp"
 
 namespace packmule {
@@ -31,7 +32,12 @@ bool make_private_folder(const fs::path& folder) {
   throw system_failure("create " + folder.string());
 }
 
-void make_queue(const fs::path& folder, const Identity& identity, const std::optional<Link>& parent) {
+struct Parent {
+  Link link;
+  bool is_adopting = false;
+};
+
+void make_queue(const fs::path& folder, const Identity& identity, const std::optional<Parent>& parent) {
   fs::remove(site_file_in(folder));
   fs::remove_all(queue_folder_in(folder));
   make_private_folder(queue_folder_in(folder));
@@ -39,14 +45,21 @@ void make_queue(const fs::path& folder, const Identity& identity, const std::opt
   auto first = store.write();
   StoredIdentity::put(first, identity);
   LastScan::put(first, identity.owner.first_token);
-  if (parent) Links::put(first, *parent, parent->id);
+  if (parent) Links::put(first, parent->link, parent->link.id);
+  if (parent && parent->is_adopting) {
+    Mishaps::put(first, {.adopts = true}, parent->link.id);
+    change_stream(first, parent->link.id,
+                  [](Stream& stream) { stream.break_off("this site has rows of its own"); });
+  }
   first.commit();
   sync_folder(queue_folder_in(folder));
+  sync_folder(folder);
+  sync_folder(fs::canonical(folder).parent_path());
 }
 
 /// site.toml comes last, so a folder that has it is a whole site. What a killed attempt left is done again.
 void found(const fs::path& folder, const SiteName& name, const std::string& address, Database& database,
-           const SiteNumbers& numbers, const std::optional<Link>& parent, Random& random) {
+           const SiteNumbers& numbers, const std::optional<Parent>& parent, Random& random) {
   if (const auto owner = database.owner()) {
     const auto earlier = identity_in(folder);
     if (!earlier || earlier->owner != owner) {
@@ -71,7 +84,6 @@ void found(const fs::path& folder, const SiteName& name, const std::string& addr
     throw;
   }
   write_site_file(folder, address);
-  sync_folder(fs::canonical(folder).parent_path());
 }
 
 }  // namespace
@@ -82,7 +94,8 @@ void init_site(const fs::path& folder, const SiteName& name, const std::string& 
   found(folder, name, address, *open_database(address, {}), {sites, 0, sites}, std::nullopt, world.random);
 }
 
-void join_site(const fs::path& folder, const Ticket& ticket, const std::string& address, World world) {
+void join_site(const fs::path& folder, const Ticket& ticket, const std::string& address, World world,
+               JoinTerms terms) {
   refuse_if_site(folder);
   // The new database may be meant to lie in the new folder.
   if (fs::path(address).parent_path() / "" == fs::weakly_canonical(fs::absolute(folder)) / "")
@@ -90,14 +103,16 @@ void join_site(const fs::path& folder, const Ticket& ticket, const std::string& 
   const auto database = open_database(address, {.create = true});
   auto occupied = ticket.tables;
   std::erase_if(occupied, [&](const std::string& table) { return !database->holds_rows(table); });
-  if (!occupied.empty() && !database->owner()) {
+  if (!occupied.empty() && !terms.adopts && !database->owner()) {
     throw Error(Remedy::person, fmt::format("{} already has rows in {}", address, join(occupied, ", ")),
-                "Nothing was changed, and the ticket is still good. Join with a new database, or with those "
-                "tables empty.");
+                "Nothing was changed, and the ticket is still good. To keep those rows, and send only what "
+                "differs, add --adopt. Or join with a new database.");
   }
   Link parent = ticket.link;
   world.random.fill(parent.keys.seed);
-  found(folder, ticket.child, address, *database, ticket.link.numbers, parent, world.random);
+  parent.allows_sql = terms.allows_sql;
+  found(folder, ticket.child, address, *database, ticket.link.numbers,
+        Parent{parent, terms.adopts && !occupied.empty()}, world.random);
 }
 
 void uninstall_site(Site& site) {

@@ -1,6 +1,7 @@
 #include "agent/inviting.hpp"
 
 #include "agent/subscribing.hpp"
+#include "delivery/stream.hpp"
 #include "messages/call_keys.hpp"
 #include "model/text.hpp"
 #include "publications/catalog.hpp"
@@ -93,6 +94,8 @@ void invite_child(Site& site, const Invitation& invitation,
                   .listener = public_call_key(site.identity().listener_secret)};
   Links::put(store, link, link.id);
   Subscriptions::put(store, subscriptions, link.id);
+  if (invitation.is_adopted)
+    change_stream(store, link.id, [](Stream& stream) { stream.break_off("it has rows of its own"); });
   keep_ticket(make_ticket(link, site.name(), way_back(site, link.settings.via), tables));
   store.commit();
 }

@@ -1,15 +1,34 @@
 #include "agent/mending.hpp"
 
+#include <utility>
+
 #include "apply/key_blocks.hpp"
 #include "apply/restoring.hpp"
+#include "delivery/stream.hpp"
 #include "links/applying.hpp"
 #include "links/scanning.hpp"
 
 namespace packmule {
 
+namespace {
+
+/// Takes a person's word that only one site has the child's name now, and compares rows with that one.
+void forgive_clone(Site& site, const Link& link) {
+  auto store = site.store().write();
+  change_stream(store, link.id, [](Stream& stream) {
+    if (!std::exchange(stream.has_clone, false)) return;
+    stream.break_off("a copy of the site has been running");
+    stream.voices.start_afresh(Epoch{stream.spent_epoch + 1}.start().number.next());
+  });
+  store.commit();
+}
+
+}  // namespace
+
 std::vector<std::string> skip_offenders(Site& site, const Link& link, bool is_dry_run) {
   const auto lock = site.lock_work();
   const Workplace place = site.workplace();
+  if (!is_dry_run) forgive_clone(site, link);
   scan(place);
   if (is_dry_run) return rehearse_skip(place, link).skipped;
   const Applied applied = apply_waiting(place, link, OnError::skip);

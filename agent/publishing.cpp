@@ -4,9 +4,8 @@
 #include "links/keys.hpp"
 #include "links/scanning.hpp"
 #include "model/text.hpp"
+#include "publications/capturing.hpp"
 #include "publications/difference.hpp"
-#include "publications/member_index.hpp"
-#include "publications/relations.hpp"
 
 namespace packmule {
 namespace {
@@ -52,23 +51,6 @@ void check_subscribers(Site& site, const Publication& publication, std::vector<s
       faults.emplace_back(error.about("for " + link.peer.text()).what());
     }
   }
-}
-
-void capture_for(Site& site, std::vector<Publication> publications) {
-  for (const Publication& publication : Publications::all(site.store().read()))
-    publications.push_back(publication);
-  for (const Edition& edition : Editions::all(site.store().read()))
-    publications.push_back(edition.publication);
-  std::vector<WantedTable> wanted;
-  for (const Publication& publication : publications)
-    std::ranges::copy(tables_wanted_by(publication), std::back_inserter(wanted));
-  if (std::ranges::any_of(wanted, &WantedTable::is_only_watched)) {
-    auto store = site.store().write();  // The log of a table is forgotten as it goes from being watched to
-                                        // being published, or back.
-    doubt_subqueries(store);
-    store.commit();
-  }
-  site.database().capture(wanted);
 }
 
 void check_name(const std::string& name, std::vector<std::string>& faults) {
@@ -146,7 +128,7 @@ std::vector<Movement> rehearse_publication(Site& site, const Publication& public
 
 // Capture comes first and goes last, so no publication is ever without it.
 void store_publication(Site& site, const Publication& publication) {
-  capture_for(site, {publication});
+  capture_for(site.store(), site.database(), {publication});
   Publication pinned = publication;
   const Catalog catalog(site.store().read(), site.database());
   for (PublishedTable& published : pinned.tables) pin_columns(published, *catalog.find(published.name));
@@ -159,6 +141,6 @@ void store_publication(Site& site, const Publication& publication) {
   if (replaces) match_capture(site);
 }
 
-void match_capture(Site& site) { capture_for(site, {}); }
+void match_capture(Site& site) { capture_for(site.store(), site.database(), {}); }
 
 }  // namespace packmule

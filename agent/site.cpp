@@ -8,7 +8,7 @@ namespace {
 
 Error lost_queue(const fs::path& folder) {
   return {Remedy::person, fmt::format("the site's queue is missing from {}", folder.string()),
-          "Nothing was changed. Put it back, or see docs/sqlite.md, \"Starting afresh\"."};
+          "Nothing was changed. Put it back, or see docs/runbook.md, \"A lost site\"."};
 }
 
 fs::path existing_queue(const fs::path& folder) {
@@ -57,7 +57,7 @@ Database& Site::database() {
     throw Error(Remedy::person,
                 fmt::format("{} is not the database of the site {}: it was replaced, or uninstalled",
                             file_.database, name_.text()),
-                "Nothing was changed. Put the site's own back, or see docs/sqlite.md, \"Starting afresh\".");
+                "Nothing was changed. Put the site's own back, or see docs/runbook.md, \"A lost site\".");
   }
   database_ = std::move(opened);
   return *database_;

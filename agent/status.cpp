@@ -3,15 +3,32 @@
 #include <map>
 
 #include "delivery/site_trouble.hpp"
+#include "delivery/stream.hpp"
+#include "links/records.hpp"
 #include "model/text.hpp"
 
 namespace packmule {
+
+namespace {
+
+void add_verification(LinkStatus& status, const Stream& stream, const Verification& last) {
+  if (last.survey == stream.last_survey) status.differing = last.differing;
+  status.is_repaired = last.is_repaired;
+  status.awaits_findings = !status.differing && epoch_of(stream.last_survey) == stream.epoch.count;
+}
+
+}  // namespace
 
 SiteStatus status_of(Site& site) {
   const auto [stoppage, shortfall] = site_trouble(site.store().read());
   SiteStatus status{stoppage.empty() ? shortfall : stoppage};
   std::optional<std::map<std::string, uint64_t>> conflicts;
+  std::map<LinkId, Verification> verifications;
   try {
+    for (const Link& link : all_links(site.store().read())) {
+      if (stream_of(site.store().read(), link.id).last_survey)
+        verifications[link.id] = last_verification(site.database(), link.id);
+    }
     const auto counts = site.database().count_conflicts();
     conflicts.emplace(counts.begin(), counts.end());
     status.log_held = site.database().log_held();
@@ -24,6 +41,8 @@ SiteStatus status_of(Site& site) {
   for (const Link& link : all_links(store)) {
     LinkStatus& each = status.links.emplace_back(LinkStatus{link, standing_of(store, link, site.now())});
     if (conflicts) each.conflicts = (*conflicts)[link.peer.text()];
+    if (verifications.contains(link.id))
+      add_verification(each, stream_of(store, link.id), verifications.at(link.id));
     if (!stoppage.empty()) each.standing.state = LinkState::held;
   }
   std::ranges::stable_sort(status.keys, {}, [](const TableKeys& each) {

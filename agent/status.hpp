@@ -11,6 +11,9 @@ struct LinkStatus {
   Link link;
   Standing standing;
   std::optional<uint64_t> conflicts;  ///< Unknown while the database cannot be read.
+  std::optional<uint64_t> differing;  ///< How many rows the last `verify` found, once its answer has come.
+  bool is_repaired = false;
+  bool awaits_findings = false;
 };
 
 struct SiteStatus {

@@ -5,17 +5,12 @@
 #include "agent/publishing.hpp"
 #include "delivery/inbox.hpp"
 #include "delivery/stream.hpp"
+#include "links/ancestry.hpp"
 #include "links/scanning.hpp"
 #include "model/text.hpp"
 
 namespace packmule {
 namespace {
-
-void require_child(const Link& link) {
-  if (link.leads_to_child()) return;
-  throw Error(Remedy::person, fmt::format("{} is this site's parent", link.peer.text()),
-              "Nothing was changed. Run this at the parent, which decides what its children hold.");
-}
 
 bool change_subscriptions(Site& site, const Link& link,
                           const std::function<void(std::vector<Subscription>&)>& change) {
@@ -40,6 +35,12 @@ bool change_subscriptions(Site& site, const Link& link,
 }
 
 }  // namespace
+
+void require_child(const Link& link) {
+  if (link.leads_to_child()) return;
+  throw Error(Remedy::person, fmt::format("{} is this site's parent", link.peer.text()),
+              "Nothing was changed. Run this at the parent, which decides what its children hold.");
+}
 
 std::vector<Subscription> checked(const StoreReader& store, std::vector<Subscription> subscriptions) {
   for (auto& [name, value] : subscriptions) {
@@ -111,10 +112,12 @@ void erase_child(StoreWriter& store, LinkId link) {
   erase_link(store, link);
   Subscriptions::erase(store, link);
   Grants::erase(store, link);
+  Mishaps::erase(store, link);
 }
 
 void warn_of_unapplied(Site& site, const StoreReader& store, const Link& link) {
-  const size_t unapplied = whole_batches(store, link.id, stream_of(store, link.id).applied.number).size();
+  const size_t unapplied =
+      whole_batches(store, link.id, stream_of(store, link.id).awaited_after().number).size();
   if (unapplied == 0) return;
   site.report().warning(
       {Remedy::person,

@@ -26,4 +26,7 @@ void retire(Site& site, const Link& link);
 void warn_of_unapplied(Site& site, const StoreReader& store, const Link& link);
 void erase_child(StoreWriter& store, LinkId link);
 
+/// Throws for the link to the parent.
+void require_child(const Link& link);
+
 }  // namespace packmule

@@ -8,6 +8,8 @@
 #include "links/keys.hpp"
 #include "links/new_columns.hpp"
 #include "links/scanning.hpp"
+#include "links/spilling.hpp"
+#include "links/tidying.hpp"
 #include "model/text.hpp"
 #include "publications/catalog.hpp"
 #include "publications/edition.hpp"
@@ -22,6 +24,23 @@ std::vector<std::string> lost_columns(const PublishedTable& published, const Tab
   for (const auto& [column, rule] : published.rules) names.insert(names.end(), {column, rule.clock});
   std::erase_if(names, [&](const std::string& name) { return name.empty() || table.find(name); });
   return names;
+}
+
+bool has_broken_child(const StoreReader& store, const std::vector<Link>& links) {
+  return std::ranges::any_of(links, [&](const Link& link) {
+    return link.leads_to_child() && !stream_of(store, link.id).breakage.empty();
+  });
+}
+
+/// What closes a link until a person acts.
+void report_bar(Site& site, const Link& link) {
+  const Stream stream = stream_of(site.store().read(), link.id);
+  if (!stream.has_clone && !stream.is_refused) return;
+  const auto& name = link.peer.text();
+  site.report().failure({Remedy::person, fmt::format("{} is held: {}", name, stream.trouble()),
+                         "Nothing is sent or applied on this link, and nothing is thrown away.\n" +
+                             (stream.has_clone ? "Stop one copy, then: packmule skip " + name
+                                               : "See docs/runbook.md, \"A lost site\".")});
 }
 
 }  // namespace
@@ -77,7 +96,8 @@ bool Work::round() {
 
   bool has_news = scan(place);
   if (chores_due) tend_keys(place);
-  if (apply_all(place, links, chores_due)) has_news = scan(place) || has_news;
+  if (apply_all(place, links, chores_due) || has_broken_child(site_.store().read(), links))
+    has_news = scan(place) || has_news;
   const auto parent = std::ranges::find(links, Way::up, &Link::way);
   while (chores_due && parent != links.end() && join_new_columns(place, parent->id)) scan(place);
   if (chores_due) do_chores(links);
@@ -102,20 +122,17 @@ bool Work::apply_all(const Workplace& place, const std::vector<Link>& links, boo
 
 void Work::do_chores(const std::vector<Link>& links) {
   last_chores_ = site_.now();
+  const Workplace place = site_.workplace();
   auto store = site_.store().write();
-  for (const Link& link : links) {
-    free_batches(store, link, site_.now());
-    forget_grants(store, link.id, stream_of(store, link.id).freed);
-    if (const auto breakage = stream_of(store, link.id).breakage; !breakage.empty()) {
-      site_.report().failure({Remedy::person, fmt::format("{} is held: {}", link.peer.text(), breakage),
-                              "Nothing is sent or applied on this link, and nothing is thrown away. See "
-                              "docs/sqlite.md, \"Starting afresh\"."});
-    }
-  }
+  tidy_links(place, store, links);
   forget_lingerers(store, site_.now());
   const bool has_forgotten = forget_editions(store);
   store.commit();
   if (has_forgotten) match_capture(site_);
+  for (const Link& link : links) {
+    log_strays(place, link);
+    report_bar(site_, link);
+  }
   const auto troubles = table_troubles(site_);
   for (const Error& trouble : troubles) site_.report().failure(trouble);
   note_site_trouble(site_.store(), {.shortfall = troubles.empty() ? "" : troubles.front().what()});

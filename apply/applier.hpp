@@ -27,6 +27,15 @@ struct Bench {
   void give_up_on(const StuckRow& stuck, const std::string& offender) const;
 };
 
+struct Inquest;
+
+/// How far a batch that a child sends again can be trusted to be new here.
+enum class Warrant {
+  chained,   ///< It follows on from our position.
+  doubtful,  ///< It may repeat some of what the child sent before it was restored.
+  none,
+};
+
 /// What is known of where some changes came from.
 struct Provenance {
   BatchNumber base;
@@ -34,6 +43,10 @@ struct Provenance {
   std::vector<Kind> kinds;
   /// They tell the table's state: an insert for a row that the peer has, and an erase for one that it lacks.
   std::optional<Gap> gap;
+  Inquest* inquest = nullptr;      ///< If they are part of a child's findings.
+  std::optional<Warrant> warrant;  ///< If they are sent again there.
+  bool may_hold_news = false;      ///< These two are as in `Ranges`.
+  bool lacks_values = false;
 };
 
 /// Parents and children treat a peer's changes differently.

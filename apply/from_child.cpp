@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "apply/authority.hpp"
+#include "apply/inquest.hpp"
 #include "apply/key_blocks.hpp"
 #include "apply/merge.hpp"
 #include "apply/misfits.hpp"
@@ -17,10 +18,12 @@ namespace {
 
 class FromChild final : public Applier {
  public:
-  FromChild(const Bench& bench, const StoreReader& store, Catalog& catalog, const Shares& shares)
+  FromChild(const Bench& bench, const StoreReader& store, Catalog& catalog, const Shares& shares,
+            const Shares& present)
       : bench_(bench),
         catalog_(catalog),
         shares_(shares),
+        present_(present),
         tenure_(store, catalog, shares, bench.past),
         reach_(bench, catalog, shares, tenure_,
                [this](const Share& share) -> Authority& { return authority_of(share); }) {}
@@ -75,7 +78,7 @@ class FromChild final : public Applier {
       writes_.reset(table.width());
       for (size_t i = 0; i < current.size(); ++i) {
         const bool is_respelled = !fittings.empty() && fittings[first + i].fit != Fit::exact;
-        decide(share, changes[first + i], i, current[i], from.base, is_respelled);
+        decide(share, changes[first + i], i, current[i], from, is_respelled);
       }
       reach_.look_ahead(share);
       bench_.transaction.write(table, writes_, {bench_.link});
@@ -84,16 +87,35 @@ class FromChild final : public Applier {
 
   void take_offer(const Share& share, Changes& offered, const std::vector<Fitting>& fittings,
                   const Provenance& from) {
-    Offer offer(bench_, share, authority_of(share), from);
     bench_.transaction.fetch(*share.table, offered.after, [&](size_t first, const Rows& current) {
       if (!from.kinds.empty()) spell_as_current(*share.table, from.kinds, offered, first, current);
       Changes changes;
+      changes.reset(share.table->width());
       std::vector<Fitting> their_fittings;
-      for (const size_t i : offer.weigh(offered, first, current, changes)) {
+      for (const size_t i : weigh(share, offered, first, current, from)) {
+        add_as_change(*share.table, offered[i], current[i - first], changes);
         if (!fittings.empty()) their_fittings.push_back(fittings[i]);
       }
       take(share, changes, their_fittings, from);
     });
+  }
+
+  std::vector<size_t> weigh(const Share& share, const Changes& offered, size_t first, const Rows& current,
+                            const Provenance& from) {
+    if (from.inquest == nullptr)
+      return Offer(bench_, share, authority_of(share), from).weigh(offered, first, current);
+    const auto owed = present_.find(share.table->id);
+    if (owed == present_.end()) return {};
+    Authority& authority =
+        present_authorities_.try_emplace(owed->first, catalog_, owed->second, tenure_).first->second;
+    return Weighing(bench_, owed->second, authority, tenure_, from).weigh(offered, first, current);
+  }
+
+  /// A namesake may be the same row, as another child has given it back.
+  bool may_be_applied_already(const Share& share, Change change, Row current, const Provenance& from) {
+    return from.warrant && !from.gap && change.action != Action::ask &&
+           (from.inquest->suspects(bench_.link, *share.table, share.rules, change, *from.warrant) ||
+            is_namesake(share, change, current));
   }
 
   /// Works out each row as it would be if its change were permitted.
@@ -110,10 +132,17 @@ class FromChild final : public Applier {
     authority_of(share).examine(current, proposed_);
   }
 
-  void decide(const Share& share, Change change, size_t index, Row current, BatchNumber base,
+  void decide(const Share& share, Change change, size_t index, Row current, const Provenance& from,
               bool is_respelled) {
     const Table& table = *share.table;
+    const BatchNumber base = from.base;
     if (change.action == Action::erase && !share.terms.deletes) return;
+    if (may_be_applied_already(share, change, current, from)) {
+      bench_.log(table, change.after, current, base, true);
+      if (!is_evident(change, current, share.rules))
+        bench_.log_lost_change(table, conflict_kind::maybe_applied, change, current);
+      return;
+    }
     if (is_namesake(share, change, current)) return note_namesake(table, current);
     if (is_too_high(share, change, current)) note_too_high(table, change.after);
     bool is_on_trust = false;
@@ -128,9 +157,9 @@ class FromChild final : public Applier {
     const bool lacks_column =
         change.action == Action::insert &&
         std::ranges::any_of(share.sent, [&](ColumnIndex i) { return !change.after[i].present(); });
-    bench_.log(
-        table, change.after, current, base,
-        !conflict.empty() || meets_row || lacks_column || is_respelled || change.action == Action::ask);
+    bench_.log(table, change.after, current, base,
+               !conflict.empty() || meets_row || lacks_column || is_respelled ||
+                   change.action == Action::ask || from.inquest != nullptr);
     if (!conflict.empty()) log_losers(table, conflict, change, current, proposed_[index]);
     reach_.note(share, current, proposed_[index], is_on_trust);
     add_write(table, current, proposed_[index], writes_);
@@ -243,8 +272,10 @@ class FromChild final : public Applier {
   Misfits misfits_{bench_, Side::parent};
   Catalog& catalog_;
   const Shares& shares_;
+  const Shares& present_;
   Tenure tenure_;
   std::map<TableId, Authority> authorities_;
+  std::map<TableId, Authority> present_authorities_;
   Reach reach_;
   Offenders namesakes_;
   Rekeyed rekeyed_{bench_.spill_folder};
@@ -256,8 +287,8 @@ class FromChild final : public Applier {
 }  // namespace
 
 std::unique_ptr<Applier> make_parents_applier(const Bench& bench, const StoreReader& store, Catalog& catalog,
-                                              const Shares& shares) {
-  return std::make_unique<FromChild>(bench, store, catalog, shares);
+                                              const Shares& shares, const Shares& present) {
+  return std::make_unique<FromChild>(bench, store, catalog, shares, present);
 }
 
 }  // namespace packmule

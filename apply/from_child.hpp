@@ -8,7 +8,8 @@
 
 namespace packmule {
 
+/// `shares` is all that the child may have written under, and `present` what it is owed now.
 std::unique_ptr<Applier> make_parents_applier(const Bench& bench, const StoreReader& store, Catalog& catalog,
-                                              const Shares& shares);
+                                              const Shares& shares, const Shares& present);
 
 }  // namespace packmule

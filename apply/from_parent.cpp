@@ -8,7 +8,8 @@ namespace {
 
 class FromParent final : public Applier {
  public:
-  FromParent(const Bench& bench, bool has_children) : bench_(bench), has_children_(has_children) {}
+  FromParent(const Bench& bench, bool has_children, bool is_recovering)
+      : bench_(bench), has_children_(has_children), is_recovering_(is_recovering) {}
 
   void apply(const Table& table, Changes& changes, const Provenance& from) override {
     if (std::ranges::find(changes.actions, Action::ask) != changes.actions.end())
@@ -30,8 +31,8 @@ class FromParent final : public Applier {
       const Table& table = stuck->table;
       // If both rows are as the parent has them, then the constraint is ours alone, and asking would never
       // end.
-      if (stuck->obstacle.empty() ||
-          !(is_unanswered(table, stuck->obstacle[0]) || is_unanswered(table, stuck->row[0]))) {
+      if (stuck->obstacle.empty() || !(is_recovering_ || is_unanswered(table, stuck->obstacle[0]) ||
+                                       is_unanswered(table, stuck->row[0]))) {
         bench_.give_up_on(*stuck, packed_key(table, stuck->row[0]));
         continue;
       }
@@ -154,6 +155,7 @@ class FromParent final : public Applier {
   const Bench& bench_;
   Misfits misfits_{bench_, Side::child};
   bool has_children_;
+  bool is_recovering_;  // Any row may be one that the parent has yet to settle.
   BatchNumber answered_;
   std::vector<Value> row_;
   Arena sums_;
@@ -161,8 +163,8 @@ class FromParent final : public Applier {
 
 }  // namespace
 
-std::unique_ptr<Applier> make_childs_applier(const Bench& bench, bool has_children) {
-  return std::make_unique<FromParent>(bench, has_children);
+std::unique_ptr<Applier> make_childs_applier(const Bench& bench, bool has_children, bool is_recovering) {
+  return std::make_unique<FromParent>(bench, has_children, is_recovering);
 }
 
 }  // namespace packmule

@@ -9,6 +9,6 @@ namespace packmule {
 
 /// A site that `has_children` must log all that it applies, to pass it on. Any other logs only the rows that
 /// have changes of its own in the log, so as to keep the two apart.
-std::unique_ptr<Applier> make_childs_applier(const Bench& bench, bool has_children);
+std::unique_ptr<Applier> make_childs_applier(const Bench& bench, bool has_children, bool is_recovering);
 
 }  // namespace packmule

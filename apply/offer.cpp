@@ -2,10 +2,8 @@
 
 namespace packmule {
 
-std::vector<size_t> Offer::weigh(const Changes& offered, size_t first, const Rows& current,
-                                 Changes& changes) {
+std::vector<size_t> Offer::weigh(const Changes& offered, size_t first, const Rows& current) {
   std::vector<size_t> taken;
-  changes.reset(table_.width());
   bench_.past.catch_up();
   authority_.examine(current, current);
   for (size_t i = 0; i < current.size(); ++i) {
@@ -25,7 +23,6 @@ std::vector<size_t> Offer::weigh(const Changes& offered, size_t first, const Row
     } else if (differs || !authority_.owns(i)) {
       if (is_absent && from_.gap != Gap::emptied && share_.terms.direction == Direction::both)
         bench_.log_conflict(table_, conflict_kind::replaced, {}, current[i], {});
-      add_change(change, current[i], changes);
       taken.push_back(first + i);
     }
   }
@@ -48,12 +45,12 @@ Offer::Contest Offer::contest_of(Row key) {
   return contest;
 }
 
-void Offer::add_change(Change offered, Row current, Changes& changes) const {
+void add_as_change(const Table& table, Change offered, Row current, Changes& changes) {
   const bool is_update = offered.action != Action::erase && exists(current);
   const auto after = changes.add(is_update ? Action::update : offered.action);
   const auto before = changes.before.add();
   std::ranges::copy(offered.after, after.begin());
-  for (size_t i = table_.key_width; is_update && i < after.size(); ++i) {
+  for (size_t i = table.key_width; is_update && i < after.size(); ++i) {
     if (after[i] == current[i]) after[i] = {};
     if (after[i].present()) before[i] = current[i];
   }

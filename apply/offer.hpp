@@ -13,15 +13,14 @@ class Offer {
   Offer(const Bench& bench, const Share& share, Authority& authority, const Provenance& from)
       : bench_(bench), share_(share), table_(*share.table), authority_(authority), from_(from) {}
 
-  /// Sets `changes` to what some of the offered rows come to, and returns which those are.
-  std::vector<size_t> weigh(const Changes& offered, size_t first, const Rows& current, Changes& changes);
+  /// Returns which of some offered rows are taken.
+  std::vector<size_t> weigh(const Changes& offered, size_t first, const Rows& current);
 
  private:
   enum class Contest { none, unseen_row, changed_row };
 
   Contest contest_of(Row key);
   bool means_deletion(size_t index) const;
-  void add_change(Change offered, Row current, Changes& changes) const;
 
   const Bench& bench_;
   const Share& share_;
@@ -29,5 +28,8 @@ class Offer {
   Authority& authority_;
   const Provenance& from_;
 };
+
+/// Adds the change that turns the row into the offered one.
+void add_as_change(const Table& table, Change offered, Row current, Changes& changes);
 
 }  // namespace packmule

@@ -11,6 +11,7 @@ void WholeTable::list(const Changes& changes) {
 void WholeTable::each_unlisted(Transaction& transaction, const std::function<void(Changes&)>& visit) {
   transaction.read_table(table_, [&](const Rows& rows) {
     for (size_t i = 0; i < rows.size(); ++i) {
+      if (covers_ && !covers_(rows[i])) continue;
       const auto key = packed_key(table_, rows[i]);
       if (!listed_.has(key)) unlisted_.add(key, packed(table_.key(rows[i])));
     }

@@ -8,8 +8,13 @@ namespace packmule {
 /// A table that arrives whole. What it does not list, the peer does not have.
 class WholeTable {
  public:
-  WholeTable(const Table& table, const std::filesystem::path& spill_folder)
-      : table_(table), listed_(spill_folder, 16U << 20), unlisted_(spill_folder, 16U << 20) {}
+  /// With `covers`, it is only the rows that pass.
+  WholeTable(const Table& table, const std::filesystem::path& spill_folder,
+             std::function<bool(Row)> covers = {})
+      : table_(table),
+        covers_(std::move(covers)),
+        listed_(spill_folder, 16U << 20),
+        unlisted_(spill_folder, 16U << 20) {}
 
   bool is_of(const Table& table) const { return table.id == table_.id; }
   void list(const Changes& changes);
@@ -18,6 +23,7 @@ class WholeTable {
 
  private:
   const Table& table_;
+  std::function<bool(Row)> covers_;
   Sorter listed_;
   Sorter unlisted_;
 };

@@ -15,20 +15,26 @@ constexpr size_t varint_slack = 4;
 
 std::string sender_name(LinkId link) { return fmt::format("{:012x}", link.value >> 15); }
 
-Cutter::Cutter(const StoreReader& store, const Link& link, const Stream& stream, size_t capacity, Time now,
-               Random& random)
+Cutter::Cutter(const StoreReader& store, const Link& link, const Stream& stream, size_t capacity,
+               FineTime now, Random& random)
     : store_(store),
       link_(link),
       capacity_(capacity),
       random_(random),
       sealer_(link.keys, link.way),
       last_number_(stream.last_number),
-      blank_{.date = now, .receipt = write_receipt(store, link.id, stream, capacity)} {}
+      is_forgotten_(stream.is_forgotten),
+      blank_{.date = static_cast<uint64_t>(now.time_since_epoch().count()),
+             .epoch = stream.epoch,
+             .voice = stream.voice,
+             .receipt = write_receipt(store, link, stream, capacity)} {}
 
-Envelope Cutter::next_envelope() {
+Envelope Cutter::next_envelope(Purpose purpose) {
   last_number_ = last_number_.next();
   Envelope envelope{.link = link_.id, .way = link_.way, .number = last_number_, .holder = sealer_.holder()};
-  if (!link_.leads_to_child() && !link_.acquainted) envelope.introduction = link_.keys.public_key();
+  // A parent that is silent may have been restored to before it first heard from us.
+  if (!link_.leads_to_child() && (!link_.acquainted || is_forgotten_ || purpose == Purpose::probe))
+    envelope.introduction = link_.keys.public_key();
   return envelope;
 }
 
@@ -72,7 +78,7 @@ Outgoing Cutter::cut(Span span) {
 Outgoing Cutter::bare(Purpose purpose) {
   Message message = blank_;
   message.purpose = purpose;
-  return seal(sealer_, next_envelope(), message);
+  return seal(sealer_, next_envelope(purpose), message);
 }
 
 Outgoing Cutter::refusal(const Key& intruder) {

@@ -18,7 +18,7 @@ std::string sender_name(LinkId link);
 /// Makes a link's next messages: numbered, sealed, and none larger than `capacity`.
 class Cutter {
  public:
-  Cutter(const StoreReader& store, const Link& link, const Stream& stream, size_t capacity, Time now,
+  Cutter(const StoreReader& store, const Link& link, const Stream& stream, size_t capacity, FineTime now,
          Random& random);
 
   /// As much from the start of the span as one message holds.
@@ -28,7 +28,7 @@ class Cutter {
   Outgoing refusal(const Key& intruder);
 
  private:
-  Envelope next_envelope();
+  Envelope next_envelope(Purpose purpose = {});
   Outgoing seal(const Sealer& sealer, const Envelope& envelope, const Message& message);
 
   const StoreReader& store_;
@@ -37,6 +37,7 @@ class Cutter {
   Random& random_;
   Sealer sealer_;
   MessageNumber last_number_;
+  bool is_forgotten_;
   Message blank_;
 };
 

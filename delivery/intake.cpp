@@ -55,8 +55,7 @@ Intake::Group Intake::store(Group group) const {
     if (held.is_from_intruder) {
       change_stream(store, link->id, [&](Stream& stream) { stream.intruder = envelope.introduction; });
     } else {
-      take_message(store, link->id, envelope.number, from_bytes<Message>(held.opened.plain),
-                   post_.clock.now());
+      take_message(store, *link, envelope, from_bytes<Message>(held.opened.plain), post_.clock.now());
     }
   }
   store.commit();

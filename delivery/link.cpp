@@ -4,6 +4,7 @@
 
 #include "delivery/inbox.hpp"
 #include "delivery/outbox.hpp"
+#include "delivery/strays.hpp"
 #include "model/text.hpp"
 
 namespace packmule {
@@ -24,6 +25,7 @@ std::optional<Link> find_link(const StoreReader& store, std::string_view name) {
 void erase_link(StoreWriter& store, LinkId link) {
   for (const MadeBatch& batch : MadeBatches::all(store, link)) erase_batch(store, link, batch);
   forget_arrivals(store, link, Place::never().batch);
+  erase_strays(store, link);
   Flights::erase_all(store, link);
   Streams::erase(store, link);
   Links::erase(store, link);

@@ -42,11 +42,12 @@ struct Link {
   Key listener{};       ///< The public key under which the parent takes calls.
   /// Whether the child knows that the parent has its key, and so no longer introduces itself.
   bool acquainted = false;
+  bool allows_sql = false;  ///< At a child: the parent may run code here.
 
   bool leads_to_child() const { return way == Way::down; }
   static auto fields(auto& self) {
     return std::tie(self.id, self.peer, self.way, self.settings, self.keys, self.ticket_expires, self.numbers,
-                    self.listener, self.acquainted);
+                    self.listener, self.acquainted, self.allows_sql);
   }
 };
 

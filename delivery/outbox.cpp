@@ -3,6 +3,8 @@
 #include <limits>
 #include <utility>
 
+#include "delivery/arrival.hpp"
+
 namespace packmule {
 namespace {
 
@@ -27,6 +29,15 @@ void pass_fences(Stream& stream) {
 
 }  // namespace
 
+std::vector<MadeBatch> made_after(const StoreReader& store, LinkId link, BatchNumber batch) {
+  std::vector<MadeBatch> batches;
+  MadeBatches::each_from(store, link, batch.next(), [&](const MadeBatch& each) {
+    batches.push_back(each);
+    return true;
+  });
+  return batches;
+}
+
 Tape tape_of(BodyId body) { return Tape(store_key(ShelfName::bodies, body)); }
 
 Staging::Staging(Store& store)
@@ -37,7 +48,10 @@ void Staging::append(StagedBody& body, std::string bytes) {
   held_ += bytes.size();
   parts_.push_back({body, std::move(bytes)});
   body.size += parts_.back().bytes.size();
-  if (held_ < most_held) return;
+  if (held_ >= most_held) flush();
+}
+
+void Staging::flush() {
   auto step = store_.write();
   finish(step);
   step.commit();
@@ -71,16 +85,15 @@ void erase_batch(StoreWriter& store, LinkId link, const MadeBatch& batch) {
   }
 }
 
-void free_batches(StoreWriter& store, const Link& link, Time now) {
-  change_stream(store, link.id, [&](Stream& stream) {
-    pass_fences(stream);
-    while (const auto oldest = MadeBatches::first(store, link.id)) {
-      if (oldest->header.id.number > stream.freed ||
-          now - oldest->confirmed.value_or(now) < link.settings.keep)
-        break;
-      erase_batch(store, link.id, *oldest);
-    }
-  });
+void free_batches(StoreWriter& store, LinkId link, Stream& stream, Duration keep, Time now) {
+  if (!stream.breakage.empty()) return;
+  pass_fences(stream);
+  while (const auto oldest = stream.is_level() ? MadeBatches::first(store, link) : std::nullopt) {
+    if (oldest->header.id.number > stream.freed || !has_aged(oldest->confirmed.value_or(now), now, keep))
+      break;
+    erase_batch(store, link, *oldest);
+    stream.forgotten_made = oldest->header.id;
+  }
 }
 
 }  // namespace packmule

@@ -16,12 +16,17 @@ struct MadeBatch {
   BodyId body;
   Time made;
   std::optional<Time> confirmed;
+  bool is_disowned = false;  ///< The database went back to before it was made.
 
-  static auto fields(auto& self) { return std::tie(self.header, self.body, self.made, self.confirmed); }
+  static auto fields(auto& self) {
+    return std::tie(self.header, self.body, self.made, self.confirmed, self.is_disowned);
+  }
 };
 
 using MadeBatches = Shelf<ShelfName::made_batches, MadeBatch>;
 
+/// Those that are kept, of any epoch.
+std::vector<MadeBatch> made_after(const StoreReader& store, LinkId link, BatchNumber batch);
 Tape tape_of(BodyId body);
 
 /// A body that a scan is writing.
@@ -39,6 +44,8 @@ class Staging {
   void append(StagedBody& body, std::string bytes);
   /// Stages the rest in the transaction that will publish it all.
   void finish(StoreWriter& store);
+  /// Makes all that has been appended readable.
+  void flush();
 
  private:
   struct Part {
@@ -59,7 +66,7 @@ void add_batch(StoreWriter& store, LinkId link, Stream& stream, const StagedBody
                Time now);
 void erase_batch(StoreWriter& store, LinkId link, const MadeBatch& batch);
 
-/// Erases the batches that are confirmed, that nothing can cross any more, and that are past `--keep`.
-void free_batches(StoreWriter& store, const Link& link, Time now);
+/// Erases the batches that are confirmed, that nothing can cross any more, and that are older than `keep`.
+void free_batches(StoreWriter& store, LinkId link, Stream& stream, Duration keep, Time now);
 
 }  // namespace packmule

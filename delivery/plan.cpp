@@ -47,10 +47,10 @@ std::vector<Span> spans_to_send(const Stream& stream, const std::vector<Flight>&
 
 bool wants_answer(const Stream& stream, Occasion occasion, Duration silence) {
   switch (occasion) {
-    case Occasion::pass: return stream.has_unconfirmed() && probe_is_due(stream.pacing, silence);
-    case Occasion::call: return stream.has_unconfirmed();
+    case Occasion::pass: return stream.awaits_peer() && probe_is_due(stream.pacing, silence);
+    case Occasion::call: return stream.awaits_peer();
     // Our last receipt may have been on a stick that was lost. The answer shows when the peer has one.
-    case Occasion::exchange: return stream.has_unconfirmed() || stream.peer_confirmed < stream.applied.number;
+    case Occasion::exchange: return stream.awaits_peer() || stream.peer_confirmed < stream.applied.number;
     default: return false;
   }
 }
@@ -67,13 +67,15 @@ Plan plan_sending(const Stream& stream, const std::vector<Flight>& flights, cons
   const bool everything = occasion == Occasion::resend || occasion == Occasion::exchange;
   const Duration silence = silence_of(stream.pacing, now);
   if (!everything && silence < settings.every) return {};
-  if (stream.breakage.empty()) {
+  if (stream.is_open() && stream.has_begun_epoch()) {
     if (auto spans = spans_to_send(stream, flights, occasion, now); !spans.empty())
       return {.spans = std::move(spans)};
-    if (wants_answer(stream, occasion, silence)) return {.bare = Purpose::probe};
   }
-  if (stream.news != stream.news_told || silence >= day || occasion == Occasion::resend)
-    return {.bare = Purpose::plain};
+  const bool has_news = stream.news != stream.news_told;
+  if (!stream.has_clone && !stream.is_refused &&
+      (wants_answer(stream, occasion, silence) || (has_news && stream.voices.is_in_doubt())))
+    return {.bare = Purpose::probe};
+  if (has_news || silence >= day || occasion == Occasion::resend) return {.bare = Purpose::plain};
   return {};
 }
 

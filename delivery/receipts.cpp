@@ -1,8 +1,12 @@
 #include "delivery/receipts.hpp"
 
+#include <utility>
+
+#include "delivery/epochs.hpp"
 #include "delivery/inbox.hpp"
 #include "delivery/outbox.hpp"
 #include "delivery/site_trouble.hpp"
+#include "delivery/strays.hpp"
 
 namespace packmule {
 namespace {
@@ -12,8 +16,9 @@ constexpr size_t longest_span = 40;
 
 /// A restored site uses its numbers again, so a receipt is checked by its tokens.
 bool fits_our_history(const StoreReader& store, LinkId link, const Stream& stream, const Receipt& receipt) {
-  if (receipt.applied.number > stream.made.number || receipt.confirmed > stream.applied.number) return false;
-  if (receipt.applied.number == stream.made.number) return receipt.applied == stream.made;
+  const BatchId made = stream.has_begun_epoch() ? stream.made : stream.epoch.start();
+  if (receipt.applied.number > made.number || receipt.confirmed > stream.awaited_after().number) return false;
+  if (receipt.applied.number == made.number) return receipt.applied == made;
   const auto batch = MadeBatches::get(store, link, receipt.applied.number);
   return !batch || batch->header.id == receipt.applied;
 }
@@ -45,56 +50,77 @@ void mark_losses(StoreWriter& store, LinkId link, const Receipt& receipt) {
   }
 }
 
-void take_pieces(StoreWriter& store, LinkId link, Stream& stream, const Message& message) {
-  for (const Piece& piece : message.pieces) {
-    const BatchId& id = piece.batch.id;
-    const bool fits = id.number > stream.applied.number
-                          ? store_piece(store, link, piece)
-                          : id.number < stream.applied.number || id == stream.applied;
-    if (!fits)
-      stream.break_off(fmt::format(
-          "two different batches have the number {}: the other end was restored or copied", id.number.value));
-  }
-  if (!message.pieces.empty() || message.purpose == Purpose::probe)
-    ++stream.news;  // Our last receipt may be lost.
+/// Returns false for a piece of a batch that has the number of another.
+bool take_piece(StoreWriter& store, LinkId link, Stream& stream, const Piece& piece, Time now) {
+  const BatchId id = piece.batch.id;
+  if (id.number > stream.applied.number) return store_piece(store, link, stream, piece, now);
+  return id.number < stream.forgotten_arrival.number || id == stream.forgotten_arrival ||
+         has_arrived(store, link, id);
+}
+
+void take_receipt(StoreWriter& store, LinkId link, Stream& stream, MessageNumber number,
+                  const Receipt& receipt, Time now) {
+  if (stream.breakage.empty() && stream.has_begun_epoch()) confirm(store, link, stream, receipt, now);
+  stream.peer_confirmed = std::max(stream.peer_confirmed, receipt.confirmed);
+  stream.last_number =
+      std::max(stream.last_number, receipt.seen);  // A pass may be killed before it notes a number.
+  if (number < stream.seen) return;
+  stream.seen = number;
+  stream.last_contact = now;
+  stream.peer_trouble = receipt.trouble.substr(0, longest_trouble);
+  stream.peer_allows_sql = receipt.allows_sql;
+  if (receipt.trouble.empty() && stream.breakage.empty()) stream.pacing.probes = 0;
+  mark_losses(store, link, receipt);
+}
+
+void listen_for_clones(Stream& stream, const Message& message) {
+  stream.voices.hear(message.voice, message.date);
+  if (stream.voices.are_two() && !std::exchange(stream.has_clone, true)) ++stream.news;
 }
 
 }  // namespace
 
-Receipt write_receipt(const StoreReader& store, LinkId link, const Stream& stream, size_t capacity) {
+Receipt write_receipt(const StoreReader& store, const Link& link, const Stream& stream, size_t capacity) {
   // The cause of a stoppage may name what the peer must not know of.
   const bool is_stopped = !site_trouble(store).stoppage.empty();
   const auto trouble =
       is_stopped ? "the whole site has stopped; `packmule status` there says why" : stream.trouble();
-  return {.applied = stream.applied,
-          .made = stream.made,
-          .confirmed = stream.confirmed,
+  const bool asks = !link.leads_to_child() && !stream.breakage.empty();
+  const BatchId start = stream.epoch.start();
+  // A broken link's database may be anywhere, so it confirms nothing.
+  return {.applied = stream.breakage.empty() ? stream.awaited_after() : start,
+          .made = stream.has_begun_epoch() ? stream.made : start,
+          .confirmed = stream.has_begun_epoch() ? stream.confirmed : start.number,
           .seen = stream.seen,
-          .missing = missing_spans(store, link, stream.applied.number,
+          .missing = missing_spans(store, link.id, stream.awaited_after().number,
                                    std::clamp<size_t>(capacity / 4 / longest_span, 1, 1000)),
-          .trouble = trouble.substr(0, std::min(longest_trouble, capacity / 4))};
+          .trouble = trouble.substr(0, std::min(longest_trouble, capacity / 4)),
+          .spent_epoch = asks ? std::optional(stream.spent_epoch) : std::nullopt,
+          .allows_sql = link.allows_sql};
 }
 
-void take_message(StoreWriter& store, LinkId link, MessageNumber number, const Message& message, Time now) {
-  change_stream(store, link, [&](Stream& stream) {
-    const Receipt& receipt = message.receipt;
-    if (message.purpose == Purpose::refusal)
-      return stream.break_off("another site joined with this ticket first, and a ticket works once");
-    if (!fits_our_history(store, link, stream, receipt)) {
-      return stream.break_off(
-          "the other end remembers batches that this site does not: this site was restored or copied");
+void take_message(StoreWriter& store, const Link& link, const Envelope& envelope, const Message& message,
+                  Time now) {
+  change_stream(store, link.id, [&](Stream& stream) {
+    if (message.purpose == Purpose::refusal) {
+      stream.is_refused = stream.is_refused || !link.leads_to_child();
+      return;
     }
-    take_pieces(store, link, stream, message);
-    confirm(store, link, stream, receipt, now);
-    stream.peer_confirmed = std::max(stream.peer_confirmed, receipt.confirmed);
-    stream.last_number =
-        std::max(stream.last_number, receipt.seen);  // A pass may be killed before it notes a number.
-    if (number < stream.seen) return;
-    stream.seen = number;
-    stream.last_contact = now;
-    stream.peer_trouble = receipt.trouble;
-    if (receipt.trouble.empty()) stream.pacing.probes = 0;
-    mark_losses(store, link, receipt);
+    stream.is_forgotten = envelope.holder == 0;
+    if (link.leads_to_child()) listen_for_clones(stream, message);
+    const bool is_current = meet_epoch(store, link, stream, message);
+    const bool fits = is_current && fits_our_history(store, link.id, stream, message.receipt);
+    if (is_current && !fits) stream.break_off("the other end remembers batches that this site does not");
+    for (const Piece& piece : message.pieces) {
+      if (is_current && take_piece(store, link.id, stream, piece, now)) continue;
+      if (is_current)
+        stream.break_off(
+            fmt::format("two different batches have the number {}", number_in_epoch(piece.batch.id.number)));
+      store_stray(store, link.id, stream, piece, now);
+    }
+    if (!message.pieces.empty() || message.purpose == Purpose::probe)
+      ++stream.news;  // Our last receipt may be lost.
+    if (fits) take_receipt(store, link.id, stream, envelope.number, message.receipt, now);
   });
 }
 

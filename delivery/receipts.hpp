@@ -6,10 +6,11 @@
 namespace packmule {
 
 /// Takes up at most about half of a message of `capacity` bytes.
-Receipt write_receipt(const StoreReader& store, LinkId link, const Stream& stream, size_t capacity);
+Receipt write_receipt(const StoreReader& store, const Link& link, const Stream& stream, size_t capacity);
 
 /// Stores what an authentic message brings, and acts on its receipt. Any message may be a repeat, or
 /// overtaken.
-void take_message(StoreWriter& store, LinkId link, MessageNumber number, const Message& message, Time now);
+void take_message(StoreWriter& store, const Link& link, const Envelope& envelope, const Message& message,
+                  Time now);
 
 }  // namespace packmule

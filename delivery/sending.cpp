@@ -29,7 +29,7 @@ struct Dispatch {
 void carry_out(const Post& post, const StoreReader& store, const Link& link, Transport& transport,
                Dispatch& dispatch) {
   const size_t capacity = std::min(transport.capacity(link.settings.max_message_size), largest_message);
-  Cutter cutter(store, link, dispatch.before, capacity, post.clock.now(), post.random);
+  Cutter cutter(store, link, dispatch.before, capacity, post.clock.finely(), post.random);
   const auto hand_over = [&](const Outgoing& message) {
     transport.send(link.peer, message.name, message.bytes);
     dispatch.last_number = message.number;
@@ -79,8 +79,9 @@ void note(StoreWriter& store, const Dispatch& dispatch, Occasion occasion, Time 
   if (!Links::get(store, dispatch.link)) return;
   change_stream(store, dispatch.link, [&](Stream& stream) {
     if (dispatch.told_intruder) stream.intruder.reset();
+    if (stream.epoch != dispatch.before.epoch) return;
     if (dispatch.messages == 0) {
-      if (occasion == Occasion::pass && stream.has_unconfirmed()) ++stream.pacing.quiet_passes;
+      if (occasion == Occasion::pass && stream.awaits_peer()) ++stream.pacing.quiet_passes;
       return;
     }
     note_flights(store, dispatch, occasion, stream);
@@ -113,7 +114,7 @@ void send(const Post& post, Transport& transport, const std::vector<LinkId>& lin
       failure = error.remedy() == Remedy::try_later ? error : error.about(link->peer.text());
     }
     const bool dispatch_was_futile = dispatch.messages == 0;
-    if (speaks || (occasion == Occasion::pass && dispatch.before.has_unconfirmed()))
+    if (speaks || (occasion == Occasion::pass && dispatch.before.awaits_peer()))
       dispatches.push_back(std::move(dispatch));
     // One full mailbox must not stop the others' mail, but a dead server would cost every link a time-out.
     if (failure && dispatch_was_futile && post.clock.now() - start > quick_refusal) break;
@@ -123,8 +124,12 @@ void send(const Post& post, Transport& transport, const std::vector<LinkId>& lin
     for (const Dispatch& dispatch : dispatches) note(store, dispatch, occasion, post.clock.now());
     store.commit();
   }
+  try {
+    if (!failure || std::ranges::any_of(dispatches, &Dispatch::messages)) transport.flush();
+  } catch (const Error& error) {
+    if (!failure) failure = error;
+  }
   if (failure) throw Error(*failure);
-  transport.flush();
 }
 
 }  // namespace packmule

@@ -13,8 +13,8 @@ Standing standing_of(const StoreReader& store, const Link& link, Time now) {
   const Stream stream = stream_of(store, link.id);
   Standing standing{.last_contact = stream.last_contact, .trouble = stream.trouble()};
   uint64_t unsent = 0;
-  for (BatchNumber number = stream.confirmed.next(); number <= stream.made.number; number = number.next()) {
-    const MadeBatch batch = MadeBatches::get(store, link.id, number).value();
+  for (const MadeBatch& batch : made_after(store, link.id, stream.confirmed)) {
+    const BatchNumber number = batch.header.id.number;
     if (!standing.backlog_since) standing.backlog_since = batch.made;
     standing.backlog_bytes += batch.header.size;
     if (number >= stream.sent.batch)
@@ -31,9 +31,11 @@ Standing standing_of(const StoreReader& store, const Link& link, Time now) {
     return standing;
   }
   standing.trouble = stream.carrier_trouble;
-  if (!(link.leads_to_child() ? stream.confirmed : stream.applied.number))
+  standing.is_recovering = !stream.is_level();
+  if (standing.is_recovering || !(link.leads_to_child() ? stream.confirmed : stream.applied.number))
     standing.state = LinkState::loading;
-  if (now - standing.backlog_since.value_or(now) > link.settings.expect) standing.state = LinkState::overdue;
+  if (std::chrono::abs(now - standing.backlog_since.value_or(now)) > link.settings.expect)
+    standing.state = LinkState::overdue;
   return standing;
 }
 

@@ -16,6 +16,7 @@ struct Standing {
   uint64_t backlog_bytes = 0;
   std::optional<Time> backlog_since;
   std::optional<Time> last_contact;
+  bool is_recovering = false;
   std::string trouble;  ///< Ours, the peer's or the carrier's.
 };
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "delivery/voices.hpp"
 #include "messages/envelope.hpp"
 #include "messages/message.hpp"
 #include "store/shelf.hpp"
@@ -34,6 +35,9 @@ struct Pacing {
 
 /// The progress of a link, in both directions.
 struct Stream {
+  Epoch epoch;
+  uint32_t spent_epoch = 0;  ///< No epoch up to this one can mend the link.
+
   BatchId made;
   Place sent = Place::after({});  ///< All before it has been given to a carrier at least once.
   BatchNumber confirmed;
@@ -43,33 +47,67 @@ struct Stream {
   Fence last_fence;
   MessageNumber last_number;
   Pacing pacing;
+  BatchId forgotten_made;     ///< The last that is no longer kept.
+  BatchNumber complete_from;  ///< The batches after this one tell all that the peer was owed.
+  BatchId voice;
+  BatchNumber last_survey;
 
   BatchId applied;  ///< As of the last scan. The database has the truth.
   MessageNumber seen;
   std::optional<Time> last_contact;
   BatchNumber peer_confirmed;
+  BatchId forgotten_arrival;
+  Place received;  ///< All before it has arrived.
+  uint64_t early_bytes = 0;
+  uint64_t stray_bytes = 0;
+  Voices voices;
+  bool is_forgotten =
+      false;  ///< The parent's latest message was sealed for a child that it has not heard from.
+  std::optional<bool> peer_allows_sql;
   uint64_t news = 0;            ///< Counts the events that the peer should get a receipt for.
   uint64_t news_told = 0;       ///< The count when the last receipt was written.
   std::optional<Key> intruder;  ///< A second holder of the ticket, who has yet to be told.
 
   std::string hold;      ///< Why the next batch cannot be applied. Each pass tries again.
-  std::string breakage;  ///< Why the two ends' histories no longer fit.
+  std::string breakage;  ///< Why the two ends' histories no longer fit. A new epoch mends that.
+  bool has_clone = false;
+  bool is_refused = false;  ///< Another site joined with our ticket first.
   std::string peer_trouble;
   std::string carrier_trouble;
 
   bool has_unconfirmed() const { return confirmed < made.number; }
-  const std::string& trouble() const { return breakage.empty() ? hold : breakage; }
-  void break_off(const std::string& why) {
-    if (!breakage.empty()) return;
-    breakage = why;
-    ++news;
+  bool awaits_peer() const { return has_unconfirmed() || !breakage.empty(); }
+  /// What the peer's next batch must follow.
+  BatchId awaited_after() const { return epoch_of(applied.number) < epoch.count ? epoch.start() : applied; }
+  /// A child's batches stay in the old epoch, and are not sent, until it has answered the new one.
+  bool has_begun_epoch() const { return epoch_of(made.number) >= epoch.count; }
+  /// Whether batches may be sent and applied.
+  bool is_open() const { return breakage.empty() && !has_clone && !is_refused; }
+  /// Whether no recovery is under way.
+  bool is_level() const { return breakage.empty() && epoch_of(freed) >= epoch.count; }
+
+  /// Why the link needs a person, if it does.
+  std::string trouble() const {
+    if (is_refused) return "another site joined with this ticket first, and a ticket works once";
+    return has_clone ? "two sites use the name: one is a copy of the other" : hold;
+  }
+
+  /// `epoch_heard_of` is one that the other end, or our own database, may have used.
+  void break_off(const std::string& why, uint32_t epoch_heard_of = 0) {
+    const uint32_t spent = std::max({spent_epoch, epoch.count, epoch_heard_of});
+    if (breakage.empty() || spent > spent_epoch) ++news;
+    if (breakage.empty()) breakage = why;
+    spent_epoch = spent;
   }
 
   static auto fields(auto& self) {
-    return std::tie(self.made, self.sent, self.confirmed, self.freed, self.next_fence, self.last_fence,
-                    self.last_number, self.pacing, self.applied, self.seen, self.last_contact,
-                    self.peer_confirmed, self.news, self.news_told, self.intruder, self.hold, self.breakage,
-                    self.peer_trouble, self.carrier_trouble);
+    return std::tie(self.epoch, self.spent_epoch, self.made, self.sent, self.confirmed, self.freed,
+                    self.next_fence, self.last_fence, self.last_number, self.pacing, self.forgotten_made,
+                    self.complete_from, self.voice, self.last_survey, self.applied, self.seen,
+                    self.last_contact, self.peer_confirmed, self.forgotten_arrival, self.received,
+                    self.early_bytes, self.stray_bytes, self.voices, self.is_forgotten, self.peer_allows_sql,
+                    self.news, self.news_told, self.intruder, self.hold, self.breakage, self.has_clone,
+                    self.is_refused, self.peer_trouble, self.carrier_trouble);
   }
 };
 

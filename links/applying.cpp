@@ -3,10 +3,13 @@
 #include <set>
 #include <utility>
 
+#include "apply/inquest.hpp"
 #include "delivery/inbox.hpp"
 #include "delivery/stream.hpp"
 #include "links/apply_batches.hpp"
 #include "links/body_reader.hpp"
+#include "links/doubts.hpp"
+#include "links/footing.hpp"
 #include "links/scanning.hpp"
 #include "model/text.hpp"
 
@@ -96,6 +99,11 @@ class Applying {
 
   void note_success(size_t batches, const Attempt& attempt) {
     done_.batches += batches;
+    if (ending_ == Ending::commit && attempt.scripts_passed_over > 0) {
+      place_.report.warning(
+          {Remedy::person, fmt::format("{} sent SQL to run here, which was passed over", link_.peer.text()),
+           fmt::format("To allow that from now on: packmule link {} --allow-sql", link_.peer.text())});
+    }
     if (ending_ == Ending::commit)
       place_.report.progress(
           fmt::format("{}: applied {}", link_.peer.text(), counted(attempt.changes, "change")));
@@ -120,19 +128,32 @@ void change(const Workplace& place, LinkId link, const std::function<void(Stream
   store.commit();
 }
 
+/// Whether a child's increments may be here already, by way of a sum that another link has brought or will
+/// bring.
+bool must_wait_for_sums(const Workplace& place, const Link& link, const BatchHeader& first) {
+  const auto doubted = doubted_links(place.database);
+  if (!begins_epoch(first.id.number) && std::ranges::find(doubted, link.id) != doubted.end()) return true;
+  const auto footing = Footing::read(place.database);
+  return footing && footing->went_back &&
+         std::ranges::any_of(place.database.captured(),
+                             [](const Table& table) { return has_sums(table.rules()); });
+}
+
 /// Empty if the link is broken.
 std::vector<BatchHeader> waiting_on(const Workplace& place, const Link& link) {
   const Stream stream = stream_of(place.store.read(), link.id);
-  if (!stream.breakage.empty()) return {};
-  auto batches = whole_batches(place.store.read(), link.id, stream.applied.number);
-  Token last = stream.applied.token;
+  if (!stream.is_open()) return {};
+  auto batches = whole_batches(place.store.read(), link.id, stream.awaited_after().number);
+  if (batches.empty() || (link.leads_to_child() && must_wait_for_sums(place, link, batches.front())))
+    return {};
+  Token last = stream.awaited_after().token;
   if (std::ranges::all_of(batches, [&](const BatchHeader& batch) {
         return std::exchange(last, batch.id.token) == batch.previous;
       }))
     return batches;
-  change(place, link.id, [](Stream& broken) {
-    broken.break_off(
-        "its batches do not follow from those that were applied: one end was restored or copied");
+  change(place, link.id, [&](Stream& broken) {
+    if (broken.epoch == stream.epoch)
+      broken.break_off("its batches do not follow from those that were applied");
   });
   return {};
 }
@@ -150,12 +171,15 @@ bool holds_offer(const StoreReader& store, LinkId link, const BatchHeader& batch
 
 /// The places of the batches that hold an offer, and the end. A scan must come before each, since a row that
 /// an earlier batch left to be settled is contested only once that has been sent.
+/// An errand has one on each side.
 std::set<size_t> scan_points(const Workplace& place, const Link& link, Batches waiting) {
   std::set<size_t> points = {waiting.size()};
   const auto store = place.store.read();
   ChunkDecoder decoder;
-  for (size_t i = 1; i < waiting.size() && link.leads_to_child(); ++i) {
-    if (holds_offer(store, link.id, waiting[i], decoder)) points.insert(i);
+  for (size_t i = 1; i < waiting.size(); ++i) {
+    if (waiting[i].errand != Errand::none || waiting[i - 1].errand != Errand::none ||
+        (link.leads_to_child() && holds_offer(store, link.id, waiting[i], decoder)))
+      points.insert(i);
   }
   return points;
 }
@@ -163,11 +187,11 @@ std::set<size_t> scan_points(const Workplace& place, const Link& link, Batches w
 Error held_at(const Link& link, Batches waiting, const Error& cause) {
   const auto behind =
       waiting.size() > 1 ? fmt::format(", nor from {} behind it", counted(waiting.size() - 1, "batch")) : "";
-  return {
-      Remedy::person,
-      fmt::format("{} is held at batch {}: {}", link.peer.text(), waiting[0].id.number.value, cause.what()),
-      fmt::format("Nothing from this batch was applied{}.\n{}", behind,
-                  cause.advice().empty() ? "Mend the cause, and run again." : cause.advice())};
+  return {Remedy::person,
+          fmt::format("{} is held at batch {}: {}", link.peer.text(), number_in_epoch(waiting[0].id.number),
+                      cause.what()),
+          fmt::format("Nothing from this batch was applied{}.\n{}", behind,
+                      cause.advice().empty() ? "Mend the cause, and run again." : cause.advice())};
 }
 
 }  // namespace
@@ -183,6 +207,7 @@ Applied apply_waiting(const Workplace& place, const Link& link, OnError on_error
     while (!rest().empty()) {
       const size_t done = applying.done().batches;
       if (done > 0 && (!link.leads_to_child() || points.contains(done))) scan_in_passing(place);
+      if (done > 0 && !stream_of(place.store.read(), link.id).is_open()) break;
       applying.apply_some(rest().first(*points.upper_bound(done) - done));
     }
   } catch (const Error& error) {
@@ -190,6 +215,7 @@ Applied apply_waiting(const Workplace& place, const Link& link, OnError on_error
     hold = error.what();
     place.report.failure(held_at(link, rest(), error));
   }
+  if (rest().empty() && all.back().errand != Errand::none) scan_in_passing(place);
   change(place, link.id, [&](Stream& stream) {
     if (std::exchange(stream.hold, hold) != hold) ++stream.news;
   });

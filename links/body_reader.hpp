@@ -15,8 +15,13 @@ class BodyReader {
   bool next();
   const ChunkHeader& header() const { return header_; }
   void read(ChangeChunk& chunk) { decoder_.decode(header_, stored(), chunk); }
-  Gap read_gap() { return decoder_.decode_gap(header_, stored()); }
+  template <class T>
+  T read_record() {
+    return decoder_.decode_record<T>(header_, stored());
+  }
   TableDefinition read_definition() { return decoder_.decode_definition(header_, stored()); }
+  /// As it is stored, header and all.
+  std::string whole_chunk() const { return to_bytes(header_) + stored(); }
 
  private:
   std::string stored() const;

@@ -28,9 +28,13 @@ void BodyWriter::add(const Owed& owed, Row key) {
   add_change(owed, key, columns_, with_old_value_, chunk_.changes);
 }
 
-void BodyWriter::mark(ChunkKind kind, TableId table, Gap gap) {
+void BodyWriter::mark(ChunkKind kind, TableId table, std::string record) {
+  copy(press_->encoder.encode(kind, table, std::move(record)));
+}
+
+void BodyWriter::copy(std::string chunk) {
   flush();
-  press_->staging.append(body_, press_->encoder.encode(kind, table, gap));
+  press_->staging.append(body_, std::move(chunk));
 }
 
 void BodyWriter::cut() {

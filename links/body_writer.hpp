@@ -28,10 +28,12 @@ class BodyWriter {
   void add(const Owed& owed, Row key);
   void flush();
   /// Adds a chunk of a kind that holds no rows.
-  void mark(ChunkKind kind, TableId table = {}, Gap gap = {});
+  void mark(ChunkKind kind, TableId table = {}, std::string record = {});
+  /// Adds a whole chunk of another body.
+  void copy(std::string chunk);
   /// Between these two come inserts of all the rows of the table that was started.
-  void begin_whole(Gap gap) { mark(ChunkKind::whole_begins, chunk_.table, gap); }
-  void end_whole(Gap gap) { mark(ChunkKind::whole_ends, chunk_.table, gap); }
+  void begin_whole(Gap gap) { mark(ChunkKind::whole_begins, chunk_.table, to_bytes(gap)); }
+  void end_whole(Gap gap) { mark(ChunkKind::whole_ends, chunk_.table, to_bytes(gap)); }
   /// Ends the body, if anything was written to it.
   void cut();
 

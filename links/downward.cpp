@@ -37,7 +37,7 @@ Downward::Downward(const Workplace& place, Catalog& catalog, Press& press, const
     writers_[writer] = audience->second;
     Mappings written = mappings_of(shares);
     std::erase_if(written, [&](const auto& each) { return !wrote->second.tables.contains(each.first); });
-    const auto table_of = [&](TableId id) -> const Table& { return *catalog.find(id); };
+    const TableOf table_of = [&](TableId id) -> const Table& { return *catalog.find(id); };
     index_sent(store, writer, wrote->second.earliest_base, written, table_of, Detail::keys, sent_);
   }
 }

@@ -13,6 +13,22 @@ std::vector<TableKeys> key_standings(const Workplace& place) {
   return standings;
 }
 
+void leap_keys(const Workplace& place) {
+  constexpr int64_t least_leap = key_block_size / 16;
+  const auto standings = key_standings(place);
+  if (standings.empty()) return;
+  const int64_t leap = least_leap + static_cast<int64_t>(place.random.draw<Token>().value % (3 * least_leap));
+  retrying([&] {
+    const auto transaction = place.database.begin(last_scan(place.store));
+    for (const auto& [table, standing] : standings) {
+      if (standing.highest < last_managed_key)
+        keep_keys_in_blocks(*transaction, table, place.numbers,
+                            safe_counter(standing.highest, place.numbers) + leap, place.clock.now());
+    }
+    transaction->commit();
+  });
+}
+
 void tend_keys(const Workplace& place) {
   auto standings = key_standings(place);
   for (const auto& [table, standing] : standings) {

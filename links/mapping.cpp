@@ -22,6 +22,17 @@ void widen(Rows& rows, const Places& places, size_t width) {
 
 }  // namespace
 
+Mapping Mapping::only(const std::function<bool(size_t)>& passes) const {
+  Mapping some{sent_as, table};
+  for (size_t i = 0; i < columns.size(); ++i) {
+    if (!passes(i)) continue;
+    some.column_ids.push_back(column_ids[i]);
+    some.columns.push_back(columns[i]);
+    if (!kinds.empty()) some.kinds.push_back(kinds[i]);
+  }
+  return some;
+}
+
 Mapping mapping_of(const Share& share) {
   Mapping mapping{share.table->id, share.table->id, {}, share.sent};
   for (const ColumnIndex column : share.sent) mapping.column_ids.push_back(share.table->columns[column].id);

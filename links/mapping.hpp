@@ -13,6 +13,9 @@ struct Mapping {
   std::vector<ColumnId> column_ids;
   std::vector<ColumnIndex> columns;  ///< Where each of them is in our rows.
   std::vector<Kind> kinds;           ///< At a child whose columns keep values otherwise than the parent's.
+
+  /// With those of its columns that pass, by their place in it.
+  Mapping only(const std::function<bool(size_t)>& passes) const;
 };
 
 /// By `sent_as`.

@@ -7,23 +7,29 @@ constexpr std::string_view provided_record = "provided tables";
 
 std::string applied_record(LinkId link) { return fmt::format("applied on {:016x}", link.value); }
 
-template <class T>
-T read(Ledger& ledger, std::string_view name) {
-  const auto bytes = ledger.record(name);
-  return bytes ? from_bytes<T>(*bytes) : T{};
-}
+std::string verified_record(LinkId link) { return fmt::format("verified on {:016x}", link.value); }
 
 }  // namespace
 
-BatchId applied_batch(View& view, LinkId link) { return read<BatchId>(view, applied_record(link)); }
+BatchId applied_batch(Ledger& ledger, LinkId link) {
+  return read_record<BatchId>(ledger, applied_record(link));
+}
 
 void record_applied(Transaction& transaction, LinkId link, BatchId batch) {
   transaction.put_record(applied_record(link), to_bytes(batch));
 }
 
+Verification last_verification(Ledger& ledger, LinkId link) {
+  return read_record<Verification>(ledger, verified_record(link));
+}
+
+void record_verification(Transaction& transaction, LinkId link, const Verification& verification) {
+  transaction.put_record(verified_record(link), to_bytes(verification));
+}
+
 Bindings provided_tables(Ledger& ledger) {
   Bindings tables;
-  for (const Binding& binding : read<std::vector<Binding>>(ledger, provided_record))
+  for (const Binding& binding : read_record<std::vector<Binding>>(ledger, provided_record))
     tables[binding.theirs.id] = binding;
   return tables;
 }

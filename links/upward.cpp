@@ -49,11 +49,20 @@ void Upward::offer(const Table& table, Gap gap, Snapshot& snapshot) {
   add(Action::ask, overwritten);
 }
 
-const std::vector<StagedBody>& Upward::finish(const Catalog& catalog, Snapshot& snapshot) {
+bool Upward::has_offers(const Catalog& catalog) const {
+  return std::ranges::any_of(gaps_, [&](const auto& gap) {
+    return by_our_id_.contains(gap.first) && offers(*catalog.find(gap.first));
+  });
+}
+
+void Upward::write_offers(const Catalog& catalog, Snapshot& snapshot) {
   for (const auto& [id, gap] : gaps_) {
     const Table& table = *catalog.find(id);
     if (by_our_id_.contains(id) && offers(table)) offer(table, gap, snapshot);
   }
+}
+
+const std::vector<StagedBody>& Upward::finish() {
   body_.cut();
   return body_.bodies();
 }

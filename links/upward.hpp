@@ -10,8 +10,12 @@ class Upward {
   Upward(Press& press, LinkId parent, const Mappings& provided, const std::map<TableId, Gap>& gaps);
 
   void route(const NetRows& net);
-  /// Offers the tables that have gaps, and ends the last body.
-  const std::vector<StagedBody>& finish(const Catalog& catalog, Snapshot& snapshot);
+  /// Of the tables that have gaps.
+  bool has_offers(const Catalog& catalog) const;
+  void write_offers(const Catalog& catalog, Snapshot& snapshot);
+
+  /// Ends the last body.
+  const std::vector<StagedBody>& finish();
 
  private:
   bool offers(const Table& table) const;

@@ -83,8 +83,8 @@ std::string ChunkEncoder::encode(const TableDefinition& definition) {
   return frame(ChunkKind::definition, definition.table.id, {to_bytes(definition)});
 }
 
-std::string ChunkEncoder::encode(ChunkKind kind, TableId table, Gap gap) {
-  return frame(kind, table, {to_bytes(gap)});
+std::string ChunkEncoder::encode(ChunkKind kind, TableId table, std::string record) {
+  return frame(kind, table, {std::move(record)});
 }
 
 Bytes ChunkDecoder::decompress(const ChunkHeader& header, std::string stored) {
@@ -114,10 +114,6 @@ void ChunkDecoder::decode(const ChunkHeader& header, std::string stored, ChangeC
   decode_columns(in, chunk.changes.after);
   decode_columns(in, chunk.changes.before);
   check_values(chunk);
-}
-
-Gap ChunkDecoder::decode_gap(const ChunkHeader& header, std::string stored) {
-  return from_bytes<Gap>(decompress(header, std::move(stored)));
 }
 
 TableDefinition ChunkDecoder::decode_definition(const ChunkHeader& header, std::string stored) {

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "messages/untrusted.hpp"
 #include "model/changes.hpp"
 #include "model/definition.hpp"
 
@@ -21,7 +22,14 @@ enum class ChunkKind : uint8_t {
   notice,      ///< It says nothing, but makes a batch.
   withdrawal,  ///< The table is no longer on the link, and its rows go.
   release,     ///< The same, but its rows stay.
-  last = release
+  survey,      ///< This and the next five hold the record of their name, from survey.hpp.
+  checksums,
+  findings,
+  replay,
+  ranges,  ///< Inserts follow, and then `whole_ends`.
+  script,
+  news,  ///< The changes from here on only name rows: those of batches that the parent has lost.
+  last = news
 };
 
 struct ChunkHeader {
@@ -58,7 +66,7 @@ class ChunkEncoder {
   /// A whole chunk, header and all.
   std::string encode(const ChangeChunk& chunk);
   std::string encode(const TableDefinition& definition);
-  std::string encode(ChunkKind kind, TableId table, Gap gap);
+  std::string encode(ChunkKind kind, TableId table, std::string record);
 
  private:
   struct Free {
@@ -76,7 +84,10 @@ class ChunkDecoder {
 
   /// The values borrow from the decoder, until it is next used.
   void decode(const ChunkHeader& header, std::string stored, ChangeChunk& chunk);
-  Gap decode_gap(const ChunkHeader& header, std::string stored);
+  template <class T>
+  T decode_record(const ChunkHeader& header, std::string stored) {
+    return from_peer<T>(decompress(header, std::move(stored)));
+  }
   TableDefinition decode_definition(const ChunkHeader& header, std::string stored);
 
  private:

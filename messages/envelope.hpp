@@ -20,7 +20,6 @@ struct Envelope {
   LinkId link;
   Way way{};
   uint32_t channel = 0;
-  uint64_t epoch = 0;
   MessageNumber number;
   /// The start of the child's public key, or 0 if the parent has not heard from it and seals under the
   /// ticket.
@@ -29,8 +28,7 @@ struct Envelope {
   std::optional<Key> introduction;
 
   static auto fields(auto& self) {
-    return std::tie(self.link, self.way, self.channel, self.epoch, self.number, self.holder,
-                    self.introduction);
+    return std::tie(self.link, self.way, self.channel, self.number, self.holder, self.introduction);
   }
 };
 

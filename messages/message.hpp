@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "messages/epoch.hpp"
 #include "model/bytes.hpp"
 #include "model/ids.hpp"
 #include "model/world.hpp"
@@ -41,6 +42,9 @@ inline void add_span(std::vector<Span>& spans, Span span) {
   spans.back().to = std::max(spans.back().to, span.to);
 }
 
+/// A batch that has one is applied by itself, with a scan before it and one after.
+enum class Errand : uint8_t { none, survey, findings, script, last = script };
+
 struct BatchHeader {
   BatchId id;
   Token previous;
@@ -52,6 +56,7 @@ struct BatchHeader {
   uint32_t schema_version = 1;
   bool alone = false;      ///< It is meant to be applied in a transaction of its own.
   bool redefines = false;  ///< It changes tables, so no earlier batch may share its transaction.
+  Errand errand{};
 
   Place place_at(uint64_t offset) const {
     return offset < size ? Place{id.number, offset} : Place::after(id.number);
@@ -59,7 +64,7 @@ struct BatchHeader {
   bool operator==(const BatchHeader&) const = default;
   static auto fields(auto& self) {
     return std::tie(self.id, self.previous, self.base, self.size, self.origin, self.schema_version,
-                    self.alone, self.redefines);
+                    self.alone, self.redefines, self.errand);
   }
 };
 
@@ -81,10 +86,13 @@ struct Receipt {
   std::vector<Span> missing;  ///< What the sender lacks, in order. The list may be cut short.
   std::string trouble;        ///< Why the link is held at the sender, if it is.
   uint64_t features = 0;      ///< A bit for each addition to the format that the sender can read.
+  /// From a child whose link is broken. It asks for an epoch above this one.
+  std::optional<uint32_t> spent_epoch;
+  bool allows_sql = false;
 
   static auto fields(auto& self) {
     return std::tie(self.applied, self.made, self.confirmed, self.seen, self.missing, self.trouble,
-                    self.features);
+                    self.features, self.spent_epoch, self.allows_sql);
   }
 };
 
@@ -97,11 +105,15 @@ enum class Purpose : uint8_t {
 
 struct Message {
   Purpose purpose{};
-  Time date;
+  uint64_t date = 0;  ///< In milliseconds since 1970.
+  Epoch epoch;
+  BatchId voice;  ///< A child's last answer to an epoch.
   Receipt receipt;
   std::vector<Piece> pieces;
 
-  static auto fields(auto& self) { return std::tie(self.purpose, self.date, self.receipt, self.pieces); }
+  static auto fields(auto& self) {
+    return std::tie(self.purpose, self.date, self.epoch, self.voice, self.receipt, self.pieces);
+  }
 };
 
 }  // namespace packmule

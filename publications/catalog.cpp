@@ -87,7 +87,7 @@ const Table& Catalog::captured(const std::string& name, TableId id) const {
   if (const Table* table = id ? find(id) : find(name)) return *table;
   throw Error(Remedy::person,
               fmt::format("{} is published, but not captured: the database was restored or replaced", name),
-              "Put back the newer copy, or see docs/sqlite.md, \"Starting afresh\".");
+              "Nothing is lost. Publish it again.");
 }
 
 Rules Catalog::rules_of(const Table& table) const {

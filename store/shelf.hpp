@@ -34,8 +34,7 @@ enum class ShelfName : char {
   strays = 'Y',
   stray_bytes = 'Z',
   mishaps = 'W',
-  errands = 'Q',
-  scripts = 'V',
+  closed_strays = 'Q',
 };
 
 inline void add_to_key(ByteWriter& key, uint64_t part) { key.fixed(part); }
@@ -81,6 +80,19 @@ struct Shelf {
     });
     return records;
   }
+  /// Those under `group`, from the key `from` on, while `visit` returns true.
+  static void each_from(const StoreReader& store, const auto& group, const auto& from, const auto& visit) {
+    store.walk(store_key(name, group), store_key(name, group, from),
+               [&](StoreReader::Entry entry) { return visit(from_bytes<T>(entry.value)); });
+  }
+
+  /// The last under `group` whose key is no greater than `key`.
+  static std::optional<T> at_or_before(const StoreReader& store, const auto& group, const auto& key) {
+    const auto entry = store.floor(store_key(name, group, key));
+    if (!entry || !entry->key.starts_with(store_key(name, group))) return std::nullopt;
+    return from_bytes<T>(entry->value);
+  }
+
   static std::optional<T> first(const StoreReader& store, const auto&... prefix) {
     std::optional<T> record;
     const auto start = store_key(name, prefix...);

@@ -72,6 +72,8 @@ Command status_command();
 Command check_command();
 Command conflicts_command();
 Command skip_command();
+Command verify_command();
+Command passthrough_command();
 Command link_command();
 Command migrate_command();
 Command subscribe_command();

@@ -27,6 +27,8 @@ void print(const Conflict& conflict, Console& console) {
   if (exists(conflict.old)) console.print("    old:  " + show_side(conflict, conflict.old));
   console.print("    lost: " + (exists(conflict.lost) ? show_side(conflict, conflict.lost) : "a delete"));
   console.print("    kept: " + show_side(conflict, conflict.kept));
+  if (conflict.kind == conflict_kind::maybe_applied)
+    console.print("    It may already have been applied. Compare before you restore it.");
 }
 
 constexpr auto further_words = "restore|dismiss ID...";

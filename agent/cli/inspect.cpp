@@ -18,7 +18,6 @@ Json header_of(const Envelope& envelope, size_t size) {
           {"link", fmt::format("{:016x}", envelope.link.value)},
           {"direction", envelope.way == Way::down ? "down" : "up"},
           {"channel", envelope.channel},
-          {"epoch", envelope.epoch},
           {"number", envelope.number.value},
           {"opened", false}};
 }
@@ -29,7 +28,8 @@ void add_contents(Json& facts, const Site& site, const Opened& opened) {
   facts["opened"] = true;
   facts["from"] = (is_ours ? site.name() : opened.link.peer).text();
   facts["to"] = (is_ours ? opened.link.peer : site.name()).text();
-  facts["date"] = show_time(message.date);
+  facts["date"] = show_time(Time(Duration(message.date / 1000)));
+  facts["epoch"] = message.epoch.count;
   facts["kind"] = message.pieces.empty() ? purpose_names.at(static_cast<size_t>(message.purpose)) : "data";
   facts["confirms_batch"] = message.receipt.applied.number.value;
   if (!message.receipt.trouble.empty()) facts["trouble"] = message.receipt.trouble;

@@ -25,6 +25,7 @@ void invite(const Invocation& call) {
   invitation.sites_below = static_cast<uint32_t>(
       whole_number("--sites", call.arguments.find("sites").value_or("0"), 0, most_sites));
   invitation.replaces = call.arguments.has("replace");
+  invitation.is_adopted = call.arguments.has("adopt");
   const std::filesystem::path file = call.arguments["ticket"];
   Site site = call.open_site();
   refuse_to_overwrite(file);
@@ -35,8 +36,8 @@ void invite(const Invocation& call) {
   warn_if_folder_is_missing(link, call.console);
   call.console.print(fmt::format("Invited {}. Its ticket, {}, is secret and works once, until {}.",
                                  link.peer.text(), file.string(), show_time(link.ticket_expires)));
-  call.console.print(
-      fmt::format("Next, at {0}: packmule -C {0} join {1} DATABASE", link.peer.text(), file.string()));
+  call.console.print(fmt::format("Next, at {0}: packmule -C {0} join {1} DATABASE{2}", link.peer.text(),
+                                 file.string(), invitation.is_adopted ? " --adopt" : ""));
 }
 
 }  // namespace
@@ -51,6 +52,7 @@ Command invite_command() {
             Option::required_and_repeated},
            {"ticket", "FILE", "Where to write the ticket", Option::required},
            {"replace", "", "Start a child that is lost afresh, under its name. Its old key stops working"},
+           {"adopt", "", "It will join with --adopt, so send it checksums in place of a first load"},
            {"sites", "N", "Reserve key blocks for this many sites below it"}}),
       invite};
 }

@@ -36,13 +36,16 @@ void join(const Invocation& call) {
   const auto text = read_named_file(file, largest_ticket);
   Ticket ticket = ticket_in(file, text, call.world.clock.now());
   apply_link_options(call.arguments, ticket.link.settings);
-  join_site(call.folder, ticket, address, call.world);
+  join_site(call.folder, ticket, address, call.world,
+            {call.arguments.has("adopt"), call.arguments.has("allow-sql")});
   spend(file, text, call.console);
 
   const auto& via = ticket.link.settings.via;
   warn_if_folder_is_missing(ticket.link, call.console);
-  call.console.print(fmt::format("Made the site {}, a child of {}. Its tables come with the first load.",
-                                 ticket.child.text(), ticket.link.peer.text()));
+  call.console.print(
+      fmt::format("Made the site {}, a child of {}. {}", ticket.child.text(), ticket.link.peer.text(),
+                  call.arguments.has("adopt") ? "The first passes compare its rows with the parent's."
+                                              : "Its tables come with the first load."));
   if (via && via->kind() == CarrierKind::mail) {
     call.console.print(fmt::format("Add a [mail] table to {}, as docs/carriers.md shows.",
                                    site_file_in(call.folder).string()));
@@ -54,7 +57,14 @@ void join(const Invocation& call) {
 }  // namespace
 
 Command join_command() {
-  return {"join", {"TICKET", "DATABASE"}, "Make a child's site from its ticket", {via_option()}, join};
+  return {
+      "join",
+      {"TICKET", "DATABASE"},
+      "Make a child's site from its ticket",
+      {via_option(),
+       {"adopt", "", "The tables hold rows already. The parent's version of each wins, and the rest go up"},
+       {"allow-sql", "", "Let the parent run SQL and functions here"}},
+      join};
 }
 
 }  // namespace packmule::cli

@@ -26,10 +26,11 @@ void reuse_large_blocks() {
 
 void dispatch(std::vector<std::string> words, Console& console) {
   const std::vector<Command> commands = {
-      init_command(),     publish_command(),   invite_command(),      join_command(),      run_command(),
-      exchange_command(), status_command(),    check_command(),       conflicts_command(), skip_command(),
-      migrate_command(),  subscribe_command(), unsubscribe_command(), link_command(),      retire_command(),
-      inspect_command(),  uninstall_command()};
+      init_command(),        publish_command(),   invite_command(),      join_command(),
+      run_command(),         exchange_command(),  status_command(),      check_command(),
+      conflicts_command(),   skip_command(),      verify_command(),      migrate_command(),
+      passthrough_command(), subscribe_command(), unsubscribe_command(), link_command(),
+      retire_command(),      inspect_command(),   uninstall_command()};
   const auto name = take_command_name(words);
   const auto command = std::ranges::find(commands, name.value_or(""), &Command::name);
   if (name && command == commands.end())

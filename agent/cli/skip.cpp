@@ -1,5 +1,6 @@
 #include "agent/cli/command.hpp"
 #include "agent/mending.hpp"
+#include "delivery/stream.hpp"
 #include "model/text.hpp"
 
 namespace packmule::cli {
@@ -9,7 +10,13 @@ void skip(const Invocation& call) {
   Site site = call.open_site();
   const Link link = site.link_named(call.arguments["LINK"]);
   const bool is_dry = call.arguments.has("dry-run");
+  const bool had_clone = stream_of(site.store().read(), link.id).has_clone;
   const auto skipped = skip_offenders(site, link, is_dry);
+  if (had_clone) {
+    return call.console.print(
+        fmt::format("{} {} for one site. The next few passes bring the copy that still runs level.",
+                    is_dry ? "Would take" : "Took", link.peer.text()));
+  }
   if (skipped.empty() && call.console.exit_code() != 0) return;
   if (skipped.empty())
     return call.console.print(fmt::format("Nothing from {} needs skipping here.", link.peer.text()));

@@ -11,7 +11,9 @@ Json time_or_null(const std::optional<Time>& time) { return time ? Json(show_tim
 Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 Json json_of(const LinkStatus& status, const std::string& site_trouble) {
-  const auto& [link, standing, conflicts] = status;
+  const Link& link = status.link;
+  const Standing& standing = status.standing;
+  const auto& conflicts = status.conflicts;
   return {{"name", link.peer.text()},
           {"role", link.leads_to_child() ? "child" : "parent"},
           {"state", name_of(standing.state)},
@@ -20,7 +22,8 @@ Json json_of(const LinkStatus& status, const std::string& site_trouble) {
           {"backlog_since", time_or_null(standing.backlog_since)},
           {"conflicts", conflicts ? Json(*conflicts) : Json()},
           {"last_contact", time_or_null(standing.last_contact)},
-          {"differing", nullptr},
+          {"differing", status.differing ? Json(*status.differing) : Json()},
+          {"recovering", standing.is_recovering},
           {"error", text_or_null(standing.trouble.empty() ? site_trouble : standing.trouble)}};
 }
 
@@ -46,7 +49,9 @@ Json json_of(const Site& site, const SiteStatus& status) {
 }
 
 std::vector<std::string> row_for(const LinkStatus& status, Time now) {
-  const auto& [link, standing, conflicts] = status;
+  const Link& link = status.link;
+  const Standing& standing = status.standing;
+  const auto& conflicts = status.conflicts;
   const auto backlog = [&](Time since) {
     return fmt::format("{}, {}, {} old", counted(status.standing.unconfirmed, "message"),
                        show_size(status.standing.backlog_bytes), show_age(now - since));
@@ -55,6 +60,17 @@ std::vector<std::string> row_for(const LinkStatus& status, Time now) {
           standing.backlog_since ? backlog(*standing.backlog_since) : "none",
           standing.last_contact ? show_age(now - *standing.last_contact) + " ago" : "never",
           conflicts ? std::to_string(*conflicts) : "?"};
+}
+
+std::string comparison_of(const LinkStatus& status) {
+  if (status.standing.is_recovering) return "the two ends are comparing their rows";
+  if (status.awaits_findings) return "verify waits for its answer";
+  if (!status.differing) return {};
+  if (status.differing == 0) return "verify found no difference";
+  return fmt::format("verify found a difference in {}{}", counted(*status.differing, "row"),
+                     status.is_repaired
+                         ? ", and mended that"
+                         : ". To mend that: packmule verify --repair " + status.link.peer.text());
 }
 
 void print_text(const Site& site, SiteStatus status, Console& console) {
@@ -68,6 +84,8 @@ void print_text(const Site& site, SiteStatus status, Console& console) {
   if (!status.links.empty()) console.print_table(rows);
   for (const LinkStatus& each : status.links) {
     if (!each.standing.trouble.empty()) console.print(each.link.peer.text() + ": " + each.standing.trouble);
+    if (const auto note = comparison_of(each); !note.empty())
+      console.print(each.link.peer.text() + ": " + note);
   }
   if (site.is_migrating()) console.print("Passes wait for: packmule migrate --end");
   for (const auto& [table, column, is_here] : status.waiting_columns)

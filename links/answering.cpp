@@ -1,0 +1,180 @@
+#include "links/answering.hpp"
+
+#include <bit>
+
+#include "links/body_reader.hpp"
+#include "links/footing.hpp"
+#include "links/records.hpp"
+#include "publications/checksums.hpp"
+
+namespace packmule {
+namespace {
+
+class Answering {
+ public:
+  Answering(const Workplace& place, Catalog& catalog, Press& press, Snapshot& snapshot, LinkId parent)
+      : store_(place.store.read()),
+        catalog_(catalog),
+        snapshot_(snapshot),
+        link_(parent),
+        stream_(stream_of(store_, parent)),
+        mishap_(mishap_of(store_, parent)),
+        bindings_(provided_tables(snapshot)),
+        mappings_(mappings_of(bindings_, catalog, Place::never().batch)),
+        out_(press, Way::up) {}
+
+  StagedBody write(const BatchHeader& batch, Token scan, const std::vector<MadeBatch>& fresh) {
+    BodyReader body(store_, tape_of(link_, batch.id.number), batch.size, decoder_);
+    body.next();
+    survey_ = body.read_record<Survey>();
+    if (begins_epoch(batch.id.number)) {
+      tell_history(scan, fresh);
+    } else {
+      out_.mark(ChunkKind::findings, {}, to_bytes(Findings{survey_.aim, survey_.seed}));
+    }
+    while (body.next()) {
+      if (body.header().kind == ChunkKind::checksums)
+        compare(body.header().table, body.read_record<TableChecksums>());
+    }
+    out_.cut();
+    return out_.bodies().front();
+  }
+
+ private:
+  void tell_history(Token scan, const std::vector<MadeBatch>& fresh) {
+    const BatchId theirs = survey_.applied;
+    footing_ = Footing::read(snapshot_).value_or(Footing());
+    const Divergence divergence =
+        find_divergence(store_, link_, footing_.level_at, stream_.applied, survey_.ancestry);
+    has_hole_ = mishap_.has_hole || footing_.is_renumbered || mishap_.unkept.value_or(theirs) != theirs ||
+                theirs.number < stream_.forgotten_made.number;
+    Findings findings{mishap_.adopts && !theirs.number ? Aim::adopt : Aim::recover,
+                      survey_.seed,
+                      own_ancestry(store_, link_, scan),
+                      footing_.level_at,
+                      divergence.common,
+                      !divergence.is_none()};
+    may_all_hold_news_ = has_hole_ || !divergence.common || findings.aim == Aim::adopt;
+    constexpr size_t most_disowned = 500'000;
+    auto batches = unapplied_batches();
+    for (const MadeBatch& batch : batches) {
+      if (batch.is_disowned && findings.disowned.size() < most_disowned)
+        findings.disowned.push_back(batch.header.id.token);
+    }
+    out_.mark(ChunkKind::findings, {}, to_bytes(findings));
+    if (footing_.is_renumbered) return;
+    batches.insert(batches.end(), fresh.begin(), fresh.end());
+    replay(batches);
+    out_.mark(ChunkKind::news);
+    for (const BatchHeader& lost : divergence.lost) name_rows(lost);
+  }
+
+  /// As far as we can tell. The parent passes over any that it has.
+  std::vector<MadeBatch> unapplied_batches() const {
+    const BatchId theirs = survey_.applied;
+    const auto kept = MadeBatches::get(store_, link_, theirs.number);
+    const bool is_known = kept ? kept->header.id == theirs : theirs == stream_.forgotten_made;
+    return made_after(store_, link_, is_known ? theirs.number : std::min(theirs.number, stream_.freed));
+  }
+
+  void replay(const std::vector<MadeBatch>& batches) {
+    Token chain = survey_.applied.token;
+    bool chains = is_own_batch(store_, link_, survey_.applied);
+    for (const MadeBatch& batch : batches) {
+      const BatchHeader& header = batch.header;
+      chains = header.id.number > survey_.applied.number &&
+               (begins_epoch(header.id.number) ? chains : header.previous == chain);
+      if (chains) chain = header.id.token;
+      // Past a hole, changes would come before the older ones that only the rows can show.
+      if (header.errand != Errand::none || (has_hole_ && !chains && !batch.is_disowned)) continue;
+      out_.mark(ChunkKind::replay, {}, to_bytes(Replay{header.id, batch.is_disowned, chains}));
+      for (BodyReader body(store_, tape_of(batch.body), header.size, decoder_); body.next();)
+        out_.copy(body.whole_chunk());
+    }
+  }
+
+  void name_rows(const BatchHeader& lost) {
+    ChangeChunk chunk;
+    for (BodyReader body(store_, tape_of(link_, lost.id.number), lost.size, decoder_); body.next();) {
+      const auto mapping = mappings_.find(body.header().table);
+      if (mapping == mappings_.end()) continue;
+      if (body.header().kind == ChunkKind::whole_begins) may_hold_news_.insert(mapping->first);
+      if (body.header().kind != ChunkKind::changes) continue;
+      body.read(chunk);
+      const size_t key_width = catalog_.find(mapping->second.table)->key_width;
+      if (chunk.key_width != key_width) continue;
+      out_.start(mapping->second.only([&](size_t i) { return i < key_width; }), key_width);
+      for (size_t i = 0; i < chunk.changes.size(); ++i) {
+        const Change change = chunk.changes[i];
+        out_.add({takes_row_away(change.action) ? change.action : Action::ask},
+                 change.after.first(key_width));
+      }
+    }
+    out_.flush();
+  }
+
+  RowHasher hasher_for(const Binding& binding, const Table& ours) const {
+    std::vector<RowHasher::Source> sources;
+    for (size_t i = 0; i < binding.own_ids.size(); ++i) {
+      const Column& theirs = binding.theirs.columns[i];
+      sources.push_back({theirs.kind, footing_.is_fresh(binding.theirs.id, theirs.id)
+                                          ? std::nullopt
+                                          : ours.find(binding.own_ids[i])});
+    }
+    return {sources, ours.key_width, survey_.seed};
+  }
+
+  void compare(TableId id, const TableChecksums& theirs) {
+    const bool may_hold_news = may_all_hold_news_ || may_hold_news_.contains(id);
+    const auto count = static_cast<uint32_t>(std::min<size_t>(theirs.sums.size() / 8, most_ranges));
+    if (!mappings_.contains(id) || !std::has_single_bit(count) || (theirs.is_up_only && !may_hold_news))
+      return;
+    const Mapping& all = mappings_.at(id);
+    const Table& table = *catalog_.find(all.table);
+    RowHasher hasher = hasher_for(bindings_.at(id), table);
+    RangeSums sums(count);
+    snapshot_.read_table(table, [&](const Rows& rows) {
+      for (size_t i = 0; i < rows.size(); ++i) sums.add(hasher.digest(rows[i]));
+    });
+    const Mapping filled = all.only([&](size_t i) { return !footing_.is_fresh(id, all.column_ids[i]); });
+    const Ranges ranges{count, differing_ranges(sums.fold(count), theirs.sums, all.kinds.empty()),
+                        may_hold_news, filled.columns.size() < all.columns.size()};
+    if (ranges.differing.empty()) return;
+    out_.start(filled, table.key_width);
+    out_.mark(ChunkKind::ranges, id, to_bytes(ranges));
+    snapshot_.read_table(table, [&](const Rows& rows) {
+      for (size_t i = 0; i < rows.size(); ++i) {
+        if (std::ranges::binary_search(ranges.differing, hasher.range_of(rows[i], count)))
+          out_.add({Action::insert, {}, rows[i]}, table.key(rows[i]));
+      }
+    });
+    out_.end_whole(Gap::unseen);
+  }
+
+  StoreReader store_;
+  Catalog& catalog_;
+  Snapshot& snapshot_;
+  LinkId link_;
+  Stream stream_;
+  Mishap mishap_;
+  Bindings bindings_;
+  Mappings mappings_;
+  BodyWriter out_;
+  ChunkDecoder decoder_;
+  Survey survey_;
+  Footing footing_;
+  bool has_hole_ = false;
+  bool may_all_hold_news_ = false;
+  std::set<TableId> may_hold_news_;
+};
+
+}  // namespace
+
+StagedBody write_findings(const Workplace& place, Catalog& catalog, Press& press, Snapshot& snapshot,
+                          LinkId parent, const BatchHeader& survey, Token scan,
+                          const std::vector<MadeBatch>& fresh) {
+  press.staging.flush();
+  return Answering(place, catalog, press, snapshot, parent).write(survey, scan, fresh);
+}
+
+}  // namespace packmule
