@@ -84,16 +84,22 @@ class FromParent final : public Applier {
     });
   }
 
-  /// Going down, only `add` columns have old values.
+  /// Going down, only `add` columns have old values. Until a recovery is over, a sum that is not the parent's
+  /// old one may hold the difference already, so we ask for the row instead.
   void add_differences(const Table& table, Changes& changes) {
     bench_.transaction.fetch(table, changes.after, [&](size_t first, const Rows& current) {
       for (size_t row = 0; row < current.size(); ++row) {
         const Row old = changes.before[first + row];
         const auto now = changes.after.edit(first + row);
         for (size_t i = table.key_width; i < now.size() && exists(current[row]); ++i) {
-          if (old[i].present())
-            now[i] = add_difference(current[row][i], old[i], now[i], table.columns[i].kind, sums_)
-                         .value_or(now[i]);
+          const Value ours = current[row][i];
+          if (!old[i].present()) continue;
+          if (is_recovering_ && ours != old[i]) {
+            now[i] = {};
+            bench_.log(table, current[row], current[row], {}, true);
+          } else {
+            now[i] = add_difference(ours, old[i], now[i], table.columns[i].kind, sums_).value_or(now[i]);
+          }
         }
       }
     });

@@ -1,5 +1,7 @@
 #include "apply/inquest.hpp"
 
+#include <utility>
+
 #include "model/packing.hpp"
 #include "store/fingerprint.hpp"
 
@@ -9,6 +11,15 @@ namespace {
 bool adds_to_sum(Change change, const Rules& rules) {
   for (size_t i = 0; i < rules.size(); ++i) {
     if (rules[i].resolve == Resolve::add && change.after[i].present()) return true;
+  }
+  return false;
+}
+
+bool overlap(const Table& table, Change one, Change other) {
+  if (one.action == Action::ask) return false;
+  if (one.action != Action::update || other.action != Action::update) return true;
+  for (size_t i = table.key_width; i < table.width(); ++i) {
+    if (one.after[i].present() && other.after[i].present()) return true;
   }
   return false;
 }
@@ -32,9 +43,19 @@ bool Inquest::suspects(LinkId link, const Table& table, const Rules& rules, Chan
   if (warrant == Warrant::none || (warrant == Warrant::doubtful && !knows_lost)) return true;
   bool is_lost = false;
   if (warrant == Warrant::doubtful)
-    lost.find(link, table, change.after, [&](BatchNumber, Change) { is_lost = true; });
+    lost.find(link, table, change.after,
+              [&](BatchNumber, Change earlier) { is_lost = is_lost || overlap(table, earlier, change); });
   return is_lost || (!doubted.empty() && adds_to_sum(change, rules) &&
                      std::ranges::binary_search(doubted, row_name(table, change.after)));
+}
+
+bool Inquest::was_erased_elsewhere(LinkId link, const Table& table, Row key) {
+  if (const auto read = std::exchange(read_relayed, {})) read(relayed);
+  bool was_erased = false;
+  relayed.find(link, table, key, [&](BatchNumber, Change change) {
+    was_erased = was_erased || change.action == Action::erase;
+  });
+  return was_erased;
 }
 
 std::vector<size_t> Weighing::weigh(const Changes& offered, size_t first, const Rows& current) {
@@ -71,6 +92,9 @@ Evidence Weighing::evidence_on(Change offered, Row current, size_t index) {
     row.is_owed = inquest_.aim >= Aim::recover && row.parents != News::none;
     return row;
   }
+  if (inquest_.went_back && !row.is_at_parent &&
+      inquest_.was_erased_elsewhere(bench_.link, table_, offered.after))
+    row.parents = News::some;
   row.childs = childs_news(offered.after, row.is_at_child);
   if (row.childs == News::unknown && terms.direction == Direction::down && !inquest_.went_back)
     row.childs = News::none;
@@ -94,6 +118,7 @@ void Weighing::find_parents_news(Row key, Evidence& row) {
     row.is_in_flight = true;
   };
   bench_.past.each_sent(table_, key, from_.base, note);
+  row.is_new = row.is_new && inquest_.knows_base;
   inquest_.lost.find(bench_.link, table_, key, [&](BatchNumber, Change change) {
     row.is_new = row.is_new || change.action == Action::insert;
     note(change);

@@ -10,20 +10,27 @@ namespace packmule {
 
 /// What a parent knows as it goes through a child's findings, and what comes of them.
 struct Inquest {
-  explicit Inquest(const std::filesystem::path& spill_folder) : lost(spill_folder), news(spill_folder) {}
+  explicit Inquest(const std::filesystem::path& spill_folder)
+      : lost(spill_folder), news(spill_folder), relayed(spill_folder) {}
 
   /// Whether a change that the child sends again may have had its effect here already.
   bool suspects(LinkId link, const Table& table, const Rules& rules, Change change, Warrant warrant);
 
+  /// Whether another link has deleted the row. If it had also made it, no batch of ours may tell of either.
+  bool was_erased_elsewhere(LinkId link, const Table& table, Row key);
+
   Aim aim{};
   BatchNumber survey;
-  bool is_blind = false;       ///< Our batches do not tell all that the child has missed.
-  bool went_back = false;      ///< Our database may have lost what the child's has.
-  bool knows_lost = true;      ///< `lost` is complete.
-  bool is_unproven = false;    ///< Only numbers say that the child's database has all that we applied of it.
-  ChangeIndex lost;            ///< The child's changes that we have, and its database has lost.
-  ChangeIndex news;            ///< Our changes that the child has, and our database has lost.
-  std::set<TableId> provided;  ///< By our own parent.
+  bool is_blind = false;     ///< Our batches do not tell all that the child has missed.
+  bool went_back = false;    ///< Our database may have lost what the child's has.
+  bool knows_base = true;    ///< It is known which of our batches the child's database has seen.
+  bool knows_lost = true;    ///< `lost` is complete.
+  bool is_unproven = false;  ///< Only numbers say that the child's database has all that we applied of it.
+  ChangeIndex lost;          ///< The child's changes that we have, and its database has lost.
+  ChangeIndex news;          ///< Our changes that the child has, and our database has lost.
+  ChangeIndex relayed;       ///< What we have applied from other links, once `read_relayed` has been called.
+  std::function<void(ChangeIndex&)> read_relayed;
+  std::set<TableId> provided;     ///< By our own parent.
   std::vector<uint64_t> doubted;  ///< Rows whose sums another link has brought back, in order.
 
   std::vector<uint64_t> brought_back;  ///< The same, by this link.

@@ -18,6 +18,7 @@ constexpr size_t longest_span = 40;
 bool fits_our_history(const StoreReader& store, LinkId link, const Stream& stream, const Receipt& receipt) {
   const BatchId made = stream.has_begun_epoch() ? stream.made : stream.epoch.start();
   if (receipt.applied.number > made.number || receipt.confirmed > stream.awaited_after().number) return false;
+  if (!receipt.missing.empty() && receipt.missing.back().from > Place::after(made.number)) return false;
   if (receipt.applied.number == made.number) return receipt.applied == made;
   const auto batch = MadeBatches::get(store, link, receipt.applied.number);
   return !batch || batch->header.id == receipt.applied;

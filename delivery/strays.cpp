@@ -18,7 +18,10 @@ using ClosedStrays = Shelf<ShelfName::closed_strays, Closed>;
 bool is_known(const StoreReader& store, LinkId link, const Stream& stream, BatchId batch) {
   if (const auto kept = ArrivingBatches::get(store, link, batch.number))
     return kept->header.id == batch && kept->is_whole();
-  return batch.number < stream.forgotten_arrival.number || batch == stream.forgotten_arrival;
+  // A copy of the peer may go on in an epoch that has ended.
+  const BatchId forgotten = stream.forgotten_arrival;
+  return batch == forgotten ||
+         (batch.number < forgotten.number && epoch_of(batch.number) == epoch_of(forgotten.number));
 }
 
 }  // namespace

@@ -32,6 +32,7 @@ void Hearing::recall(const BatchHeader& batch, const Mappings& mappings, const T
   const auto& common = findings_.common;
   base_ = std::min(common.value_or(BatchId()).number, batch.base);
   common_ = divergence.common.value_or(BatchId()).number;
+  inquest_.knows_base = common.has_value();
   inquest_.knows_lost = divergence.common.has_value();
   inquest_.is_blind = !inquest_.knows_lost || !common ||
                       common->number < stream_of(store_, link_).complete_from ||
@@ -43,7 +44,7 @@ void Hearing::recall(const BatchHeader& batch, const Mappings& mappings, const T
   for (const auto& [id, binding] : provided_tables(transaction_)) inquest_.provided.insert(binding.table);
 
   ChunkDecoder decoder;
-  BodyIndexer lost(link_, mappings, table_of, Detail::keys, inquest_.lost);
+  BodyIndexer lost(link_, mappings, table_of, Detail::whole_changes, inquest_.lost);
   BodyIndexer news(link_, mappings, table_of, Detail::keys, inquest_.news);
   for (const BatchHeader& each : divergence.lost) {
     if (each.errand != Errand::none && !begins_epoch(each.id.number)) continue;
