@@ -5,6 +5,7 @@
 #include <sqlite3.h>
 
 #include <memory>
+#include <stdexcept>
 #include <string_view>
 #include <utility>
 
@@ -20,6 +21,14 @@ void reach(Moment moment) {
   }
 }
 
+/// Only then is a kill all that a power cut can do to the queue.
+void require_syncs(MDB_txn* transaction) {
+  unsigned flags = 0;
+  mdb_env_get_flags(mdb_txn_env(transaction), &flags);
+  if ((flags & (MDB_NOSYNC | MDB_NOMETASYNC | MDB_MAPASYNC)) != 0)
+    throw std::logic_error("a commit to the queue is not synced");
+}
+
 }  // namespace
 
 CommitHook::CommitHook(std::function<void(Moment)> hook) { current_hook = std::move(hook); }
@@ -33,6 +42,7 @@ PGresult* __real_PQexec(PGconn* connection, const char* statement);
 
 int __wrap_mdb_txn_commit(MDB_txn* transaction) {
   try {
+    require_syncs(transaction);
     reach(Moment::before_commit);
   } catch (...) {
     mdb_txn_abort(transaction);

@@ -26,30 +26,74 @@ std::vector<LinkId> links_of(Site& site) {
   return ids;
 }
 
+/// Below what a ticket may say, so that small batches are cut too.
+void limit_messages(Site& site, const std::string& peer, uint64_t size) {
+  Link link = site.link_named(peer);
+  link.settings.max_message_size = size;
+  auto store = site.store().write();
+  Links::put(store, link, link.id);
+  store.commit();
+}
+
 }  // namespace
 
-void trace(const std::string& line) {
+bool is_tracing() {
   static const bool is_wanted = std::getenv("PACKMULE_TRACE") != nullptr;
-  if (is_wanted) fmt::print("{}\n", line);
+  return is_wanted;
+}
+
+void trace(const std::string& line) {
+  if (is_tracing()) fmt::print("{}\n", line);
+}
+
+std::string batch_text(BatchNumber batch) {
+  const Epoch epoch{epoch_of(batch)};
+  return fmt::format("{}:{}", epoch.count, batch.value - epoch.start().number.value);
 }
 
 std::string Member::owner_list() const { return fmt::format("{}", fmt::join(owners, ", ")); }
 
 Member& Fleet::add(const std::string& name) {
   if (is_mixed && dice.chance(postgres_share))
-    return members.emplace_back(name, rented_.emplace_back().url());
-  Member& member = members.emplace_back(name, scratch_ / (name + ".db"));
-  member.sql("PRAGMA synchronous = OFF");
-  if (dice.chance(0.8)) member.sql("PRAGMA journal_mode = WAL");
-  if (dice.chance(0.5)) member.sql("PRAGMA recursive_triggers = ON");
+    return members.emplace_back(name, scratch_ / name, rented_.emplace_back().url());
+  Member& member = members.emplace_back(name, scratch_ / name, scratch_ / (name + ".db"));
+  member.pragmas = "PRAGMA synchronous = OFF;";
+  if (dice.chance(0.8)) member.pragmas += "PRAGMA journal_mode = WAL;";
+  if (dice.chance(0.5)) member.pragmas += "PRAGMA recursive_triggers = ON;";
+  member.sql(member.pragmas);
   return member;
+}
+
+Member& Fleet::add_namesake(const Member& original) {
+  const auto folder = scratch_ / (original.name + "-copy");
+  const bool is_sqlite = original.sql.engine() == Engine::sqlite;
+  Member& copy = members.emplace_back(original.name, folder,
+                                      is_sqlite ? folder.string() + ".db" : rented_.emplace_back().url());
+  copy.pragmas = original.pragmas;
+  copy.parent = original.parent;
+  copy.owners = original.owners;
+  std::filesystem::create_directories(queue_folder_in(folder));
+  write_site_file(folder, copy.address);
+  stop(copy);
+  return copy;
+}
+
+void Fleet::stop(Member& member) {
+  member.site.reset();
+  member.sql = Sql(":memory:");
+}
+
+void Fleet::start(Member& member) {
+  member.sql = Sql(member.address);
+  if (!member.pragmas.empty()) member.sql(member.pragmas);
+  member.site.emplace(member.folder, world());
 }
 
 Member& Fleet::add_root(const std::function<std::string(Engine)>& schema) {
   Member& root = add("root");
   root.sql(schema(root.sql.engine()));
-  init_site(scratch_ / root.name, SiteName(root.name), root.address, 16, world());
-  root.site.emplace(scratch_ / root.name, world());
+  init_site(root.folder, SiteName(root.name), root.address, 16, world());
+  root.site.emplace(root.folder, world());
   return root;
 }
 
@@ -65,11 +109,15 @@ Member& Fleet::add_child(Member& parent, const std::string& name, const std::set
   child.owners = owners;
   tally.links.emplace(parent.sql.engine(), child.sql.engine());
   Invitation invitation{SiteName(name), {}, settings, parent.parent == nullptr ? 3U : 0U};
+  invitation.settings.max_message_size = std::max(settings.max_message_size, smallest_size_limit);
   for (const int owner : owners) invitation.subscriptions.push_back({"all", std::to_string(owner)});
+  if (owners.empty()) invitation.subscriptions.push_back({"all"});
   std::string ticket;
   invite_child(*parent.site, invitation, [&](const Ticket& made) { ticket = ticket_text(made); });
-  join_site(scratch_ / name, read_ticket(ticket, clock.now()), child.address, world());
-  child.site.emplace(scratch_ / name, world());
+  join_site(child.folder, read_ticket(ticket, clock.now()), child.address, world());
+  child.site.emplace(child.folder, world());
+  limit_messages(*parent.site, name, settings.max_message_size);
+  limit_messages(*child.site, parent.name, settings.max_message_size);
   return child;
 }
 
@@ -83,6 +131,7 @@ void Fleet::draw_faults() {
 
 void Fleet::failure(const Error& error) {
   const bool is_hold = error.advice().find("packmule skip") != std::string::npos;
+  trace(std::string("  failure: ") + error.what());
   if (!is_hold) failures_.emplace_back(error.what());
 }
 
@@ -91,6 +140,7 @@ bool Fleet::command(Member& at, const std::function<void()>& work) {
   try {
     const CommitHook hook([&](Moment moment) {
       if (moment == Moment::after_database_commit && after_commit) after_commit(at);
+      if (moment != Moment::before_commit && after_any_commit) after_any_commit(at);
       if (dice.chance(kills)) {
         if (moment == Moment::after_database_commit && at.sql.engine() == Engine::postgres)
           ++tally.kills_at_postgres_commits;
@@ -103,7 +153,7 @@ bool Fleet::command(Member& at, const std::function<void()>& work) {
     survives = false;
     ++tally.kills;
     at.site.reset();
-    at.site.emplace(scratch_ / at.name, world());
+    at.site.emplace(at.folder, world());
   }
   expect(failures_.empty(),
          failures_.empty() ? "" : fmt::format("the agent at {} failed: {}", at.name, failures_.front()));
@@ -113,18 +163,19 @@ bool Fleet::command(Member& at, const std::function<void()>& work) {
 void Fleet::pass(Member& at) {
   clock.advance(std::chrono::minutes(1));
   carrier.serve(at.name);
+  passing = &at;
   ++at.passes;
   const bool survives = command(at, [&] {
     collect(at.site->post(), carrier);
     Work(*at.site).run();
-    if (dice.chance(0.3)) free_held_links(at);
+    if (skips_holds && dice.chance(0.3)) free_held_links(at);
     send(at.site->post(), carrier, links_of(*at.site), Occasion::pass);
   });
   for (const Link& link : all_links(at.site->store().read())) {
     const Stream stream = stream_of(at.site->store().read(), link.id);
-    trace(fmt::format("{} {}: has made {} for {}, and applied {}", at.name,
-                      survives ? "passed" : "was killed", stream.made.number.value, link.peer.text(),
-                      stream.applied.number.value));
+    trace(fmt::format("{} {}: has made {} for {}, and applied {}", at.folder.filename().string(),
+                      survives ? "passed" : "was killed", batch_text(stream.made.number), link.peer.text(),
+                      batch_text(stream.applied.number)));
   }
   if (after_pass) after_pass(at, survives);
 }
@@ -150,11 +201,15 @@ bool Fleet::is_confirmed() {
   });
 }
 
-void Fleet::heal_and_drain() {
+void Fleet::heal() {
   carrier.faults = {};
   carrier.lag = 0;
   kills = 0;
   race = {};
+}
+
+void Fleet::heal_and_drain() {
+  heal();
   for (int rounds = 0;; ++rounds) {
     expect(rounds < most_rounds, "the fleet never falls silent");
     const size_t sent = carrier.sent;

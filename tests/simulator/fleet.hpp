@@ -32,16 +32,21 @@ inline void expect_same(const Lines& found, const Lines& owed, const std::string
 
 /// Tells the history as it happens, if PACKMULE_TRACE is set.
 void trace(const std::string& line);
+bool is_tracing();
+/// "2:5" for the fifth of the second epoch.
+std::string batch_text(BatchNumber batch);
 
 /// One site, and its application.
 struct Member {
-  Member(std::string site, const std::string& database)
-      : name(std::move(site)), address(database), sql(database) {}
+  Member(std::string site, std::filesystem::path its_folder, const std::string& database)
+      : name(std::move(site)), folder(std::move(its_folder)), address(database), sql(database) {}
 
   std::string name;
+  std::filesystem::path folder;
   std::string address;
+  std::string pragmas;  ///< For each new connection of the application's to SQLite.
   Member* parent = nullptr;
-  std::set<int> owners;  ///< The subscribe-by values that it is owed.
+  std::set<int> owners;  ///< The subscribe-by values that it is owed, if the publication has any.
   Sql sql;
   std::optional<Site> site;
   size_t passes = 0;
@@ -63,13 +68,21 @@ class Fleet : private Report {
   /// It subscribes to each of its owners, and has no tables until passes bring them.
   Member& add_child(Member& parent, const std::string& name, const std::set<int>& owners,
                     const LinkSettings& settings);
+  /// A second member of this name, which is stopped, and has an empty folder and database.
+  Member& add_namesake(const Member& original);
+
+  /// Ends its agent and its application, so that nothing has its folder or its database open.
+  static void stop(Member& member);
+  void start(Member& member);
 
   /// The agent may be killed at each durable step, and `race` may write after each commit to the database.
   /// Returns whether it came to its end.
   bool command(Member& at, const std::function<void()>& work);
   void pass(Member& at);
   void round();
-  /// With a sound carrier and no kills, goes on until every batch is confirmed and the fleet is silent.
+  /// From now on the carrier is sound, and there are no kills and no races.
+  void heal();
+  /// Then goes on until every batch is confirmed and the fleet is silent.
   void heal_and_drain();
 
   Member& root() { return members.front(); }
@@ -83,15 +96,18 @@ class Fleet : private Report {
   ManualClock clock;
   Carrier carrier;
   std::deque<Member> members;
+  Member* passing = nullptr;     ///< Whose pass it is, or was last.
   double postgres_share = 0.65;  ///< Of the sites of a mixed fleet.
   double kills = 0;
+  bool skips_holds = true;  ///< Now and then, after a pass's work.
   std::function<void(Member&)> race;
-  std::function<void(Member&)> after_commit;  ///< Of an agent's, to its database. It comes before `race`.
+  std::function<void(Member&)> after_commit;      ///< Of an agent's, to its database. It comes before `race`.
+  std::function<void(Member&)> after_any_commit;  ///< To its queue too.
   std::function<void(Member&, bool survived)> after_pass;
 
  private:
   void failure(const Error& error) override;
-  void warning(const Error&) override {}
+  void warning(const Error& error) override { trace(std::string("  warning: ") + error.what()); }
   void progress(const std::string&) override {}
 
   World world() { return {clock, dice, *this}; }

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "tests/support/postgres_server.hpp"
+#include "tests/support/server.hpp"
+#include "tests/support/sql.hpp"
 
 namespace packmule::test {
 namespace {
@@ -18,9 +20,23 @@ std::string new_name() {
   return fmt::format("site{}", ++last);
 }
 
+std::string name_in(const std::string& url) { return url.substr(url.rfind('/') + 1); }
+
 }  // namespace
 
 RentedDatabase::RentedDatabase() : name_(new_name()), url_(server().create_database(name_)) {}
 RentedDatabase::~RentedDatabase() { server().drop_database(name_); }
+
+void RentedDatabase::copy(const std::string& from_url, const std::string& to_url) {
+  const auto from = name_in(from_url);
+  const auto to = name_in(to_url);
+  server().drop_database(to);
+  Sql superuser(server().superuser_url());
+  await_condition("nobody is connected to " + from, [&] {
+    return superuser.rows(fmt::format("SELECT 1 FROM pg_stat_activity WHERE datname = '{}'", from)).empty();
+  });
+  superuser(fmt::format("CREATE DATABASE {} TEMPLATE {} STRATEGY file_copy", to, from));
+  superuser(fmt::format("GRANT CREATE ON DATABASE {} TO {}", to, PostgresServer::role));
+}
 
 }  // namespace packmule::test

@@ -14,6 +14,9 @@ class RentedDatabase {
 
   const std::string& url() const { return url_; }
 
+  /// Puts a copy of one rented database, with no slot, in the place of another. Nobody may be using either.
+  static void copy(const std::string& from_url, const std::string& to_url);
+
  private:
   std::string name_;
   std::string url_;

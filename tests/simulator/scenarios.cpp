@@ -1,5 +1,6 @@
 #include "tests/simulator/scenarios.hpp"
 
+#include "tests/simulator/mishaps/scenarios.hpp"
 #include "tests/simulator/promises.hpp"
 #include "tests/simulator/relations/scenarios.hpp"
 
@@ -109,7 +110,10 @@ void one_row_is_hot(Fleet& fleet) {
 std::string simulate(uint64_t seed, Tally& tally) {
   try {
     Fleet fleet(seed, seed >= first_mixed_seed, tally);
-    if (seed >= first_related_seed + (fleet.is_mixed ? first_mixed_seed - 1 : 0)) {
+    const uint64_t place = seed - (fleet.is_mixed ? first_mixed_seed - 1 : 0);
+    if (place >= first_mishap_seed) {
+      mishaps::simulate(fleet, seed);
+    } else if (place >= first_related_seed) {
       related::simulate(fleet, seed);
     } else {
       (seed % 16 == 0 ? one_row_is_hot : seed % 8 == 1 ? one_site_writes : everybody_writes)(fleet);

@@ -21,6 +21,13 @@ struct Tally {
   size_t removals = 0;  ///< Of rows from children, as messages show.
   size_t refusals = 0;
   size_t cascades = 0;
+  size_t restores = 0;
+  size_t epochs = 0;  ///< That were opened.
+  size_t clones = 0;  ///< That were held.
+  size_t migrations = 0;
+  size_t power_cuts = 0;
+  size_t unsynced_writes = 0;                 ///< That power cuts took.
+  size_t verifications = 0;                   ///< That came to an outcome.
   std::set<std::pair<Engine, Engine>> links;  ///< The parent's engine, and the child's.
 
   bool operator==(const Tally&) const = default;
