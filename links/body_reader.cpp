@@ -9,6 +9,7 @@ bool BodyReader::next() {
   tape_.read(store_, offset_, std::min<uint64_t>(size_ - offset_, ChunkHeader::longest), start);
   ByteReader in(start);
   in.get(header_);
+  header_.check_sizes();
   offset_ += start.size() - in.rest().size();
   if (header_.stored_size > size_ - offset_) malformed("batch: a chunk runs past its end");
   return true;

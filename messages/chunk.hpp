@@ -40,6 +40,9 @@ struct ChunkHeader {
   uint64_t plain_size = 0;
   uint64_t stored_size = 0;  ///< Equal to the plain size if compressing gained nothing.
 
+  /// Refuses sizes that are past the limits, so that no more of the chunk need be read.
+  void check_sizes() const;
+
   static auto fields(auto& self) {
     return std::tie(self.kind, self.table, self.plain_size, self.stored_size);
   }
