@@ -5,12 +5,14 @@ CMAKE_FLAGS ?=
 CTEST_FLAGS ?=
 SEEDS ?= 1-5000 5001-10000 1000001-1000250 1000251-1000500 \
          500001-502500 502501-505000 1500001-1500100 1500101-1500200
+FUZZERS ?= message body ticket pgoutput
+FUZZ_SECONDS ?= 600
 
 configure = cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
 compile = cmake --build $(BUILD) --parallel $(JOBS) --target
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test soak bench format lint clean
+.PHONY: all demo test soak fuzz bench format lint clean
 
 all:
 	@scripts/install-packages build
@@ -35,6 +37,17 @@ soak:
 	@$(configure) -DPACKMULE_TESTS=ON
 	@$(compile) packmule_tests
 	printf '%s\n' $(SEEDS) | xargs -P $(JOBS) -I % env PACKMULE_SEEDS=% $(BUILD)/packmule_tests soak
+
+# One after another. Each keeps its corpus for the next time, and leaves an input that it fails on beside that.
+fuzz:
+	@scripts/install-packages build fuzz
+	@cmake -S . -B $(BUILD)/fuzzing --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++ -DPACKMULE_FUZZ=ON
+	@cmake --build $(BUILD)/fuzzing --parallel $(JOBS) --target $(FUZZERS:%=fuzz_%)
+	cd $(BUILD)/fuzzing && for name in $(FUZZERS); do \
+	  mkdir -p corpus/$$name && \
+	  ./fuzz_$$name corpus/$$name -artifact_prefix=$$name- -max_total_time=$(FUZZ_SECONDS) -timeout=20 \
+	    -malloc_limit_mb=128 -verbosity=0 -print_funcs=0 -print_final_stats=1 || exit; \
+	done
 
 bench:
 	@scripts/install-packages build demo test
