@@ -240,8 +240,9 @@ class Transaction : public View {
   virtual Table provide(const TableDefinition& definition, const std::optional<Provided>& earlier,
                         const Provision& provision = {}) = 0;
   /// Runs statements as the application would: its triggers fire, and the writes are the site's own. None of
-  /// them can end the transaction or outlast it. Only `put_record` and `commit` may follow.
-  virtual void run_script(const std::string& sql) = 0;
+  /// them can end the transaction or outlast it. Only `put_record` and `commit` may follow. Returns whether
+  /// it may have changed rows of a replicated table.
+  virtual bool run_script(const std::string& sql) = 0;
   /// Gives absent values their defaults and computes generated ones, as writing the rows would.
   virtual void complete(const Table& table, Rows& rows) = 0;
   /// Sets `stored` to each value as its column would keep it, or absent if the column would refuse it.

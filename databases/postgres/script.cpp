@@ -46,9 +46,27 @@ std::string_view unwrapped(std::string_view script) {
   return rest.empty() ? body.substr(0, commit) : script;
 }
 
+/// Differs once this transaction has written, truncated, rewritten or replaced a replicated table.
+std::string traces_of_writes(Connection& connection, const Capture& capture) {
+  std::vector<std::string> leaves;
+  for (const Table& table : capture.tables()) {
+    if (table.is_only_watched()) continue;
+    for (const ObjectId leaf : capture.sighting(table.id)->layout.leaves)
+      leaves.push_back(std::to_string(leaf));
+  }
+  return connection
+      .query(R"(
+      SELECT string_agg(concat_ws(' ', pg_relation_filenode(leaf), pg_stat_get_xact_tuples_inserted(leaf),
+                                  pg_stat_get_xact_tuples_updated(leaf), pg_stat_get_xact_tuples_deleted(leaf)), ' ') ||
+             CASE WHEN current_setting('track_counts')::bool THEN '' ELSE clock_timestamp()::text END
+      FROM unnest($1::oid[]) AS leaf)",
+             {"{" + join(leaves, ",") + "}"})
+      .first()[0];
+}
+
 }  // namespace
 
-void run_script(Connection& connection, Capture& capture, const std::string& sql) {
+bool run_script(Connection& connection, Capture& capture, const std::string& sql) {
   check_script(sql);
   const auto run = [&] {
     for (const char* setting : {"session_replication_role", "search_path", "timezone", "datestyle",
@@ -56,6 +74,7 @@ void run_script(Connection& connection, Capture& capture, const std::string& sql
       connection.query(fmt::format("RESET {}", setting));
     connection.query("DO " + literal(fmt::format(block, literal(unwrapped(sql)))));
   };
+  const auto traces = traces_of_writes(connection, capture);
   try {
     if (const auto refusal = connection.attempt_anything([&] { connection.lend(run); }))
       throw Error(*refusal);
@@ -63,6 +82,7 @@ void run_script(Connection& connection, Capture& capture, const std::string& sql
   } catch (const Error& error) {
     fail_script(error);
   }
+  return traces_of_writes(connection, capture) != traces;
 }
 
 }  // namespace packmule::postgres

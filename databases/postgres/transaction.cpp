@@ -57,11 +57,11 @@ class PostgresTransaction final : public Transaction {
     return provider_.provide(definition, earlier, provision);
   }
 
-  void run_script(const std::string& sql) override {
+  bool run_script(const std::string& sql) override {
     finish_tables();
     notes_.announce(Table(), Origin());
     may_add_extensions_ = true;
-    postgres::run_script(main_, parts_.capture, sql);
+    return postgres::run_script(main_, parts_.capture, sql);
   }
 
   void complete(const Table& table, Rows& rows) override {

@@ -6,6 +6,7 @@
 
 #include "databases/sql.hpp"
 #include "databases/sqlite/sql_text.hpp"
+#include "databases/sqlite/undo_log.hpp"
 #include "databases/troubles.hpp"
 
 namespace packmule::sqlite {
@@ -94,9 +95,10 @@ class Script {
 
 }  // namespace
 
-void run_script(Connection& connection, Capture& capture, const std::string& sql) {
+bool run_script(Connection& connection, Capture& capture, const std::string& sql) {
   check_script(sql);
   capture.keep_verified();
+  const int64_t start = last_entry(connection);
   try {
     drop_temporary_objects(connection);
     const auto lexemes = lex(sql);
@@ -107,6 +109,9 @@ void run_script(Connection& connection, Capture& capture, const std::string& sql
   } catch (const Error& error) {
     fail_script(error);
   }
+  return std::ranges::any_of(capture.tables(), [&](const Table& table) {
+    return !table.is_only_watched() && has_entry_after(connection, table.id, start);
+  });
 }
 
 }  // namespace packmule::sqlite

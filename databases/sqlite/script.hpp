@@ -7,6 +7,6 @@
 namespace packmule::sqlite {
 
 /// As `Transaction::run_script`, in the caller's transaction. It leaves capture verified.
-void run_script(Connection& connection, Capture& capture, const std::string& sql);
+bool run_script(Connection& connection, Capture& capture, const std::string& sql);
 
 }  // namespace packmule::sqlite

@@ -50,10 +50,10 @@ class SqliteTransaction final : public Transaction {
     return provide_table(connection_, capture_, definition, earlier, provision, after_rows_);
   }
 
-  void run_script(const std::string& sql) override {
+  bool run_script(const std::string& sql) override {
     finish_tables();
     tables_.clear();
-    sqlite::run_script(connection_, capture_, sql);
+    return sqlite::run_script(connection_, capture_, sql);
   }
 
   void complete(const Table& table, Rows& rows) override { open(table).complete(rows); }

@@ -20,10 +20,6 @@ int64_t last_entry_of(Connection& connection, Token token) {
   throw out_of_step(connection.path());
 }
 
-int64_t last_entry(Connection& connection) {
-  return connection.integer("SELECT max(entry) FROM packmule_log");
-}
-
 void read_image(const Statement& entry, const Shape& shape, std::vector<Value>& image) {
   for (size_t i = 0; i < image.size(); ++i) {
     image[i] = entry.value(own_columns + static_cast<int>(i));
@@ -124,6 +120,14 @@ void UndoLog::append(const LogEntry& entry) {
   insert.bind(3, to_value(entry.arrival.base.value));
   for (size_t i = 0; i < width; ++i) insert.bind(own_columns + static_cast<int>(i), entry.row[i]);
   insert.run();
+}
+
+int64_t last_entry(Connection& connection) {
+  return connection.integer("SELECT max(entry) FROM packmule_log");
+}
+
+bool has_entry_after(Connection& connection, TableId table, int64_t entry) {
+  return connection.any("SELECT 1 FROM packmule_log WHERE entry > ? AND what / 8 = ?", entry, table.value);
 }
 
 bool logs_writes_to(Connection& connection, TableId table) {

@@ -62,6 +62,8 @@ class UndoLog {
   std::map<size_t, Statement> appends_;  // By width.
 };
 
+int64_t last_entry(Connection& connection);
+bool has_entry_after(Connection& connection, TableId table, int64_t entry);
 /// Whether the application has inserted or updated rows of the table since the log was trimmed.
 bool logs_writes_to(Connection& connection, TableId table);
 

@@ -12,11 +12,13 @@ struct Child : Installed {
       CREATE TABLE notes (id int PRIMARY KEY, body text, spare text); INSERT INTO notes VALUES (1, 'one', 'x');
       CREATE TABLE audit (note int))") {}
 
-  void run(const std::string& script) {
+  /// Whether it changed replicated rows.
+  bool run(const std::string& script) {
     const auto transaction = database->begin(token);
-    transaction->run_script(script);
+    const bool has_written = transaction->run_script(script);
     transaction->put_record("ran", script);
     transaction->commit();
+    return has_written;
   }
 
   /// Why it held the link.
@@ -48,6 +50,15 @@ TEST_CASE("a script runs as the application would, and capture follows what it a
   CHECK(child.scan() == Lines{"notes: gap"});
   child.application("DELETE FROM notes WHERE id = 3");
   CHECK(child.scan() == Lines{"notes: 3"});
+}
+
+TEST_CASE("a script tells whether it changed replicated rows", "[recovery]") {
+  Child child(GENERATE(Engine::sqlite, Engine::postgres));
+  CHECK(child.run("UPDATE notes SET body = 'uno'"));
+  CHECK_FALSE(child.run("INSERT INTO audit SELECT id FROM notes; DELETE FROM notes WHERE id = 9"));
+  CHECK_FALSE(child.run("ALTER TABLE notes DROP COLUMN spare; ALTER TABLE notes ADD more int DEFAULT 1"));
+  CHECK(child.run(child.office.either("hq", "DELETE FROM notes", "TRUNCATE notes")));
+  CHECK(child.run("DROP TABLE notes; CREATE TABLE notes (id int PRIMARY KEY, body text)"));
 }
 
 TEST_CASE("a script that fails or would leave its transaction changes nothing", "[recovery]") {
