@@ -4,6 +4,7 @@
 
 #include <cerrno>
 
+#include "agent/homecoming.hpp"
 #include "links/ancestry.hpp"
 #include "model/text.hpp"
 
@@ -44,6 +45,7 @@ void make_queue(const fs::path& folder, const Identity& identity, const std::opt
   Store store(queue_folder_in(folder));
   auto first = store.write();
   StoredIdentity::put(first, identity);
+  record_home(first, queue_folder_in(folder));
   LastScan::put(first, identity.owner.first_token);
   if (parent) Links::put(first, parent->link, parent->link.id);
   if (parent && parent->is_adopting) {

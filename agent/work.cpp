@@ -1,5 +1,6 @@
 #include "agent/work.hpp"
 
+#include "agent/homecoming.hpp"
 #include "agent/publishing.hpp"
 #include "delivery/lingering.hpp"
 #include "delivery/outbox.hpp"
@@ -95,6 +96,7 @@ bool Work::round() {
   const auto links = all_links(site_.store().read());
 
   bool has_news = scan(place);
+  if (chores_due) notice_homecoming(site_);
   if (chores_due) tend_keys(place);
   if (apply_all(place, links, chores_due) || has_broken_child(site_.store().read(), links))
     has_news = scan(place) || has_news;

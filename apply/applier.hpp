@@ -45,6 +45,7 @@ struct Provenance {
   std::optional<Gap> gap;
   Inquest* inquest = nullptr;      ///< If they are part of a child's findings.
   std::optional<Warrant> warrant;  ///< If they are sent again there.
+  BatchNumber replayed;            ///< And in which batch they were first sent.
   bool may_hold_news = false;      ///< These two are as in `Ranges`.
   bool lacks_values = false;
 };

@@ -92,8 +92,10 @@ class FromChild final : public Applier {
       Changes changes;
       changes.reset(share.table->width());
       std::vector<Fitting> their_fittings;
-      for (const size_t i : weigh(share, offered, first, current, from)) {
-        add_as_change(*share.table, offered[i], current[i - first], changes);
+      Rows seen(current.width());
+      for (size_t i = 0; i < current.size(); ++i) std::ranges::copy(current[i], seen.add().begin());
+      for (const size_t i : weigh(share, offered, first, current, seen, from)) {
+        add_as_change(*share.table, offered[i], seen[i - first], changes);
         if (!fittings.empty()) their_fittings.push_back(fittings[i]);
       }
       take(share, changes, their_fittings, from);
@@ -101,20 +103,20 @@ class FromChild final : public Applier {
   }
 
   std::vector<size_t> weigh(const Share& share, const Changes& offered, size_t first, const Rows& current,
-                            const Provenance& from) {
+                            Rows& seen, const Provenance& from) {
     if (from.inquest == nullptr)
       return Offer(bench_, share, authority_of(share), from).weigh(offered, first, current);
     const auto owed = present_.find(share.table->id);
     if (owed == present_.end()) return {};
     Authority& authority =
         present_authorities_.try_emplace(owed->first, catalog_, owed->second, tenure_).first->second;
-    return Weighing(bench_, owed->second, authority, tenure_, from).weigh(offered, first, current);
+    return Weighing(bench_, owed->second, authority, tenure_, from).weigh(offered, first, current, seen);
   }
 
   /// A namesake may be the same row, as another child has given it back.
   bool may_be_applied_already(const Share& share, Change change, Row current, const Provenance& from) {
     return from.warrant && !from.gap && change.action != Action::ask &&
-           (from.inquest->suspects(bench_.link, *share.table, share.rules, change, *from.warrant) ||
+           (from.inquest->suspects(bench_.link, *share.table, share.rules, change, from) ||
             is_namesake(share, change, current));
   }
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "apply/merge.hpp"
 #include "model/packing.hpp"
 #include "store/fingerprint.hpp"
 
@@ -26,7 +27,9 @@ bool overlap(const Table& table, Change one, Change other) {
 
 }  // namespace
 
-uint64_t row_name(const Table& table, Row row) { return fingerprint(packed_key(table, row)); }
+Doubt Doubt::on(const Table& table, Row row, Token scan) {
+  return {fingerprint(packed_key(table, row)), scan};
+}
 
 bool has_sums(const Rules& rules) {
   return std::ranges::find(rules, Resolve::add, &Rule::resolve) != rules.end();
@@ -39,14 +42,22 @@ bool is_evident(Change change, Row current, const Rules& rules) {
          !(change.action == Action::update && adds_to_sum(change, rules));
 }
 
-bool Inquest::suspects(LinkId link, const Table& table, const Rules& rules, Change change, Warrant warrant) {
+bool Inquest::suspects(LinkId link, const Table& table, const Rules& rules, Change change,
+                       const Provenance& from) {
+  const Warrant warrant = *from.warrant;
   if (warrant == Warrant::none || (warrant == Warrant::doubtful && !knows_lost)) return true;
   bool is_lost = false;
   if (warrant == Warrant::doubtful)
     lost.find(link, table, change.after,
               [&](BatchNumber, Change earlier) { is_lost = is_lost || overlap(table, earlier, change); });
-  return is_lost || (!doubted.empty() && adds_to_sum(change, rules) &&
-                     std::ranges::binary_search(doubted, row_name(table, change.after)));
+  if (is_lost || doubted.empty() || !adds_to_sum(change, rules)) return is_lost;
+  const uint64_t row = Doubt::on(table, change.after).row;
+  return std::any_of(std::ranges::lower_bound(doubted, row, {}, &Doubt::row),
+                     std::ranges::upper_bound(doubted, row, {}, &Doubt::row), [&](const Doubt& doubt) {
+                       const auto sight = sights.find(doubt.scan);
+                       return !doubt.scan || sight == sights.end() || from.replayed <= sight->second ||
+                              warrant != Warrant::chained;
+                     });
 }
 
 bool Inquest::was_erased_elsewhere(LinkId link, const Table& table, Row key) {
@@ -58,7 +69,7 @@ bool Inquest::was_erased_elsewhere(LinkId link, const Table& table, Row key) {
   return was_erased;
 }
 
-std::vector<size_t> Weighing::weigh(const Changes& offered, size_t first, const Rows& current) {
+std::vector<size_t> Weighing::weigh(const Changes& offered, size_t first, const Rows& current, Rows& seen) {
   std::vector<size_t> taken;
   bench_.past.catch_up();
   authority_.examine(current, current);
@@ -68,10 +79,13 @@ std::vector<size_t> Weighing::weigh(const Changes& offered, size_t first, const 
     const Evidence row = evidence_on(change, current[i], i);
     Ruling ruling = rule_on(inquest_.aim, row);
     if (ruling == Ruling::leave && row.is_at_child && from_.lacks_values) ruling = Ruling::settle;
-    if (ruling == Ruling::take && row.childs == News::unknown && inquest_.is_unproven)
-      ruling = Ruling::log_and_take;
     if (ruling == Ruling::leave) continue;
     ++inquest_.differing;
+    if (ruling == Ruling::log_and_settle && row.childs == News::unknown && row.may_be_taken && row.is_owed &&
+        row.is_at_child && merge_three_ways(change, current[i], seen.edit(i), seen.arena())) {
+      taken.push_back(first + i);
+      continue;
+    }
     if (inquest_.aim != Aim::check) carry_out(ruling, change, current[i]);
     if (ruling >= Ruling::take) taken.push_back(first + i);
   }
@@ -134,6 +148,61 @@ News Weighing::childs_news(Row key, bool is_at_child) {
   return from_.may_hold_news || last == Action::settled_absence ? News::unknown : News::none;
 }
 
+/// Takes out of a row what we have sent that the child has not seen. False unless that was only updates.
+bool Weighing::rewind(std::span<Value> row, std::vector<bool>& is_overwritten, Arena& keeper) {
+  bool is_exact = true;
+  inquest_.lost.find(bench_.link, table_, row, [&](BatchNumber, Change) { is_exact = false; });
+  bench_.past.if_changed_by_others(table_, row, [&](Change) { is_exact = false; });
+  bench_.past.each_sent(table_, row, from_.base, [&](Change sent) {
+    is_exact = is_exact && sent.action == Action::update;
+    for (size_t i = table_.key_width; is_exact && i < row.size(); ++i) {
+      if (!sent.after[i].present()) continue;
+      const bool is_sum = !sent.before.empty() && sent.before[i].present() && row[i].type() != Type::real;
+      const auto earlier =
+          is_sum ? add_difference(row[i], sent.after[i], sent.before[i], table_.columns[i].kind, keeper)
+                 : std::nullopt;
+      if (earlier)
+        row[i] = earlier->has_bytes() ? Value::of(earlier->type(), keeper.keep(earlier->bytes())) : *earlier;
+      if (!earlier) is_overwritten[i] = true;
+    }
+  });
+  return is_exact;
+}
+
+/// Where only the child's log is lost, our own batches tell what its row was. Its sums then add, and its
+/// other values are taken unless we have written those columns too.
+bool Weighing::merge_three_ways(Change offered, Row current, std::span<Value> seen, Arena& keeper) {
+  if (inquest_.aim != Aim::recover || inquest_.is_blind || inquest_.went_back || inquest_.has_moved_on ||
+      !inquest_.doubted.empty())
+    return false;
+  std::vector<Value> earlier(current.begin(), current.end());
+  std::vector<bool> is_overwritten(earlier.size());
+  if (!rewind(earlier, is_overwritten, keeper)) return false;
+  std::vector<Value> lost(earlier.size());
+  bool loses = false;
+  bool wins = false;
+  for (size_t i = 0; i < earlier.size(); ++i) {
+    const Value theirs = offered.after[i];
+    const bool differs = theirs.present() && !equivalent(table_.columns[i].kind, theirs,
+                                                         is_overwritten[i] ? current[i] : earlier[i]);
+    seen[i] = differs && !is_overwritten[i] ? earlier[i] : theirs.present() ? theirs : current[i];
+    if (i < table_.key_width || (differs && is_overwritten[i])) lost[i] = theirs;
+    loses = loses || (differs && is_overwritten[i]);
+    wins = wins || (differs && !is_overwritten[i]);
+  }
+  if (loses) bench_.log_conflict(table_, conflict_kind::maybe_applied, {}, lost, current);
+  if (wins) bench_.log_conflict(table_, conflict_kind::replaced, {}, current, offered.after);
+  return true;
+}
+
+/// The row was here before the time that we have lost.
+bool Weighing::may_have_been_deleted(Row key) {
+  std::optional<Action> first;
+  inquest_.news.find(bench_.link, table_, key,
+                     [&](BatchNumber, Change change) { first = first.value_or(change.action); });
+  return first == Action::ask;
+}
+
 bool Weighing::alters_sums(Change offered, Row current) const {
   for (size_t i = 0; i < share_.rules.size(); ++i) {
     if (share_.rules[i].resolve == Resolve::add && offered.after[i].present() &&
@@ -153,8 +222,13 @@ void Weighing::carry_out(Ruling ruling, Change offered, Row current) {
   }
   if (ruling == Ruling::log_and_take && exists(current))
     bench_.log_conflict(table_, conflict_kind::replaced, {}, current, theirs);
-  if (ruling >= Ruling::take && inquest_.went_back && alters_sums(offered, current))
-    inquest_.brought_back.push_back(row_name(table_, offered.after));
+  if (ruling == Ruling::log_and_take && !exists(current) && may_have_been_deleted(theirs))
+    bench_.log_conflict(table_, conflict_kind::replaced, theirs, {}, theirs);
+  if (ruling < Ruling::take || !inquest_.went_back || !alters_sums(offered, current)) return;
+  Token scan;
+  inquest_.news.find(bench_.link, table_, offered.after,
+                     [&](BatchNumber mark, Change) { scan = {mark.value}; });
+  inquest_.brought_back.push_back(Doubt::on(table_, offered.after, from_.may_hold_news ? Token() : scan));
 }
 
 }  // namespace packmule

@@ -8,37 +8,45 @@
 
 namespace packmule {
 
+/// A row whose sums a peer has brought back, as they stood after one of our scans that is lost.
+struct Doubt {
+  uint64_t row = 0;
+  Token scan;  ///< If that is known.
+
+  static Doubt on(const Table& table, Row row, Token scan = {});
+  static auto fields(auto& self) { return std::tie(self.row, self.scan); }
+};
+
 /// What a parent knows as it goes through a child's findings, and what comes of them.
 struct Inquest {
   explicit Inquest(const std::filesystem::path& spill_folder)
       : lost(spill_folder), news(spill_folder), relayed(spill_folder) {}
 
   /// Whether a change that the child sends again may have had its effect here already.
-  bool suspects(LinkId link, const Table& table, const Rules& rules, Change change, Warrant warrant);
+  bool suspects(LinkId link, const Table& table, const Rules& rules, Change change, const Provenance& from);
 
   /// Whether another link has deleted the row. If it had also made it, no batch of ours may tell of either.
   bool was_erased_elsewhere(LinkId link, const Table& table, Row key);
 
   Aim aim{};
   BatchNumber survey;
-  bool is_blind = false;     ///< Our batches do not tell all that the child has missed.
-  bool went_back = false;    ///< Our database may have lost what the child's has.
-  bool knows_base = true;    ///< It is known which of our batches the child's database has seen.
-  bool knows_lost = true;    ///< `lost` is complete.
-  bool is_unproven = false;  ///< Only numbers say that the child's database has all that we applied of it.
-  ChangeIndex lost;          ///< The child's changes that we have, and its database has lost.
-  ChangeIndex news;          ///< Our changes that the child has, and our database has lost.
-  ChangeIndex relayed;       ///< What we have applied from other links, once `read_relayed` has been called.
+  bool is_blind = false;   ///< Our batches do not tell all that the child has missed.
+  bool went_back = false;  ///< Our database may have lost what the child's has.
+  bool knows_base = true;  ///< It is known which of our batches the child's database has seen.
+  bool knows_lost = true;  ///< `lost` is complete.
+  ChangeIndex lost;        ///< The child's changes that we have, and its database has lost.
+  ChangeIndex news;        ///< Our changes that the child has, and our database has lost.
+  ChangeIndex relayed;     ///< What we have applied from other links, once `read_relayed` has been called.
   std::function<void(ChangeIndex&)> read_relayed;
-  std::set<TableId> provided;     ///< By our own parent.
-  std::vector<uint64_t> doubted;  ///< Rows whose sums another link has brought back, in order.
+  std::set<TableId> provided;           ///< By our own parent.
+  std::map<Token, BatchNumber> sights;  ///< The child's last batch that each lost scan had seen.
+  bool has_moved_on = false;            ///< As in `Findings`.
+  std::vector<Doubt> doubted;           ///< By other links, in the order of their rows.
 
-  std::vector<uint64_t> brought_back;  ///< The same, by this link.
+  std::vector<Doubt> brought_back;
   uint64_t differing = 0;
 };
 
-/// How `Inquest` names a row.
-uint64_t row_name(const Table& table, Row row);
 bool has_sums(const Rules& rules);
 
 /// Whether the row shows that a change of unknown fate has nothing to add.
@@ -57,13 +65,17 @@ class Weighing {
         from_(from),
         inquest_(*from.inquest) {}
 
-  /// Returns which of some offered rows are taken.
-  std::vector<size_t> weigh(const Changes& offered, size_t first, const Rows& current);
+  /// Returns which of some offered rows are taken. `seen` starts as a copy of `current`, and ends as what the
+  /// child has changed each of those from.
+  std::vector<size_t> weigh(const Changes& offered, size_t first, const Rows& current, Rows& seen);
 
  private:
   Evidence evidence_on(Change offered, Row current, size_t index);
   void find_parents_news(Row key, Evidence& row);
   News childs_news(Row key, bool is_at_child);
+  bool may_have_been_deleted(Row key);
+  bool rewind(std::span<Value> row, std::vector<bool>& is_overwritten, Arena& keeper);
+  bool merge_three_ways(Change offered, Row current, std::span<Value> seen, Arena& keeper);
   bool alters_sums(Change offered, Row current) const;
   void carry_out(Ruling ruling, Change offered, Row current);
 

@@ -37,7 +37,7 @@ constexpr Ruling rule_on(Aim aim, const Evidence& row) {
   if (!row.may_be_taken || row.parents == News::some) return Ruling::log_and_settle;
   if (row.parents == News::unknown)
     return row.childs == News::some ? Ruling::log_and_take : Ruling::log_and_settle;
-  return !row.is_at_child && row.childs == News::unknown ? Ruling::log_and_take : Ruling::take;
+  return row.childs == News::unknown ? Ruling::log_and_take : Ruling::take;
 }
 
 }  // namespace packmule

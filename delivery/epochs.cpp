@@ -27,7 +27,7 @@ bool meet_epoch(StoreWriter& store, const Link& link, Stream& stream, const Mess
   const uint32_t theirs = message.epoch.count;
   if (const auto spent = message.receipt.spent_epoch;
       spent && *spent >= stream.epoch.count && link.leads_to_child())
-    stream.break_off("the child has found that one of the two was restored or copied", *spent);
+    stream.break_off("the child asks for their rows to be compared", *spent);
   if (message.epoch == stream.epoch) return true;
   if (theirs < stream.epoch.count) {
     ++stream.news;  // If it is no late message, its sender went back.

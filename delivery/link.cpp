@@ -22,6 +22,12 @@ std::optional<Link> find_link(const StoreReader& store, std::string_view name) {
   return std::nullopt;
 }
 
+void probe_all(StoreWriter& store, LinkId but) {
+  for (const Link& link : Links::all(store)) {
+    if (link.id != but) change_stream(store, link.id, [](Stream& stream) { stream.owes_probe = true; });
+  }
+}
+
 void erase_link(StoreWriter& store, LinkId link) {
   for (const MadeBatch& batch : MadeBatches::all(store, link)) erase_batch(store, link, batch);
   forget_arrivals(store, link, Place::never().batch);

@@ -56,6 +56,9 @@ using Links = Shelf<ShelfName::links, Link>;
 /// By name.
 std::vector<Link> all_links(const StoreReader& store);
 std::optional<Link> find_link(const StoreReader& store, std::string_view name);
+/// Has every link ask for a receipt, which shows whether this site has gone back.
+void probe_all(StoreWriter& store, LinkId but = {});
+
 /// With all that is queued for it or has arrived on it.
 void erase_link(StoreWriter& store, LinkId link);
 

@@ -17,9 +17,10 @@ struct MadeBatch {
   Time made;
   std::optional<Time> confirmed;
   bool is_disowned = false;  ///< The database went back to before it was made.
+  Token confirmed_in;        ///< The parent's scan that its receipt came from.
 
   static auto fields(auto& self) {
-    return std::tie(self.header, self.body, self.made, self.confirmed, self.is_disowned);
+    return std::tie(self.header, self.body, self.made, self.confirmed, self.is_disowned, self.confirmed_in);
   }
 };
 

@@ -73,7 +73,8 @@ Plan plan_sending(const Stream& stream, const std::vector<Flight>& flights, cons
   }
   const bool has_news = stream.news != stream.news_told;
   if (!stream.has_clone && !stream.is_refused &&
-      (wants_answer(stream, occasion, silence) || (has_news && stream.voices.is_in_doubt())))
+      (wants_answer(stream, occasion, silence) || stream.owes_probe ||
+       (has_news && stream.voices.is_in_doubt())))
     return {.bare = Purpose::probe};
   if (has_news || silence >= day || occasion == Occasion::resend) return {.bare = Purpose::plain};
   return {};

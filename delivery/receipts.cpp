@@ -30,6 +30,7 @@ void confirm(StoreWriter& store, LinkId link, Stream& stream, const Receipt& rec
     stream.confirmed = stream.confirmed.next();
     MadeBatch batch = MadeBatches::get(store, link, stream.confirmed).value();
     batch.confirmed = now;
+    batch.confirmed_in = receipt.scan;
     MadeBatches::put(store, batch, link, stream.confirmed);
   }
   stream.sent = std::max(stream.sent, Place::after(stream.confirmed));
@@ -97,7 +98,8 @@ Receipt write_receipt(const StoreReader& store, const Link& link, const Stream& 
                                    std::clamp<size_t>(capacity / 4 / longest_span, 1, 1000)),
           .trouble = trouble.substr(0, std::min(longest_trouble, capacity / 4)),
           .spent_epoch = asks ? std::optional(stream.spent_epoch) : std::nullopt,
-          .allows_sql = link.allows_sql};
+          .allows_sql = link.allows_sql,
+          .scan = link.leads_to_child() ? LastScan::get(store).value_or(Token()) : Token()};
 }
 
 void take_message(StoreWriter& store, const Link& link, const Envelope& envelope, const Message& message,

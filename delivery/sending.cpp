@@ -87,6 +87,7 @@ void note(StoreWriter& store, const Dispatch& dispatch, Occasion occasion, Time 
     note_flights(store, dispatch, occasion, stream);
     stream.last_number = std::max(stream.last_number, dispatch.last_number);
     stream.news_told = dispatch.before.news;
+    if (dispatch.before.owes_probe) stream.owes_probe = false;
     stream.pacing.last_sent = now;
     stream.pacing.quiet_passes = 0;
     if (dispatch.plan.bare == Purpose::probe) ++stream.pacing.probes;

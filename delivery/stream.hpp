@@ -61,6 +61,7 @@ struct Stream {
   uint64_t early_bytes = 0;
   uint64_t stray_bytes = 0;
   Voices voices;
+  bool owes_probe = false;
   bool is_forgotten =
       false;  ///< The parent's latest message was sealed for a child that it has not heard from.
   std::optional<bool> peer_allows_sql;
@@ -105,11 +106,14 @@ struct Stream {
                     self.next_fence, self.last_fence, self.last_number, self.pacing, self.forgotten_made,
                     self.complete_from, self.voice, self.last_survey, self.applied, self.seen,
                     self.last_contact, self.peer_confirmed, self.forgotten_arrival, self.received,
-                    self.early_bytes, self.stray_bytes, self.voices, self.is_forgotten, self.peer_allows_sql,
-                    self.news, self.news_told, self.intruder, self.hold, self.breakage, self.has_clone,
-                    self.is_refused, self.peer_trouble, self.carrier_trouble);
+                    self.early_bytes, self.stray_bytes, self.voices, self.owes_probe, self.is_forgotten,
+                    self.peer_allows_sql, self.news, self.news_told, self.intruder, self.hold, self.breakage,
+                    self.has_clone, self.is_refused, self.peer_trouble, self.carrier_trouble);
   }
 };
+
+/// The token of the last scan whose batches were published.
+using LastScan = Shelf<ShelfName::scan, Token>;
 
 using Streams = Shelf<ShelfName::streams, Stream>;
 

@@ -59,9 +59,16 @@ Agenda::Agenda(const Workplace& place, Snapshot& snapshot, Catalog& catalog)
       if (last.errand == Errand::survey) survey = last;
     } else if (!stream.breakage.empty() && !stream.has_clone) {
       const auto changed = due.extract(link.id);
-      openings.push_back(
-          {link.id, Aim::recover, changed ? changed.mapped() : granted(store, link.id), position});
+      openings[link.id] = changed ? changed.mapped() : granted(store, link.id);
       if (changed || mishap_of(store, link.id).has_hole) blind.insert(link.id);
+      if (!stream.confirmed && !position.number) continue;
+      suspects_restore = true;
+      if (!Mishaps::get(store, link.id)) {
+        warnings.emplace_back(
+            Remedy::person,
+            fmt::format("{} or this site was restored or copied: {}", link.peer.text(), stream.breakage),
+            "The next few passes bring the link level. Then see: packmule conflicts");
+      }
     } else if (is_new && begins_epoch(position.number)) {
       rulings.push_back(link.id);
     }

@@ -37,6 +37,7 @@ Divergence find_divergence(const StoreReader& store, LinkId link, BatchId level_
     if (!theirs.has(id)) found.lost.push_back(kept->header);
     at = {id.number.value - 1};
   }
+  if (!found.common && theirs.is_partial) found.lost.clear();
   std::ranges::reverse(found.lost);
   return found;
 }

@@ -53,20 +53,34 @@ class Answering {
                       own_ancestry(store_, link_, scan),
                       footing_.level_at,
                       divergence.common,
-                      !divergence.is_none()};
+                      !divergence.is_none() || theirs.number < stream_.freed};
     may_all_hold_news_ = has_hole_ || !divergence.common || findings.aim == Aim::adopt;
-    constexpr size_t most_disowned = 500'000;
     auto batches = unapplied_batches();
-    for (const MadeBatch& batch : batches) {
-      if (batch.is_disowned && findings.disowned.size() < most_disowned)
-        findings.disowned.push_back(batch.header.id.token);
-    }
+    findings.has_moved_on = stream_.applied != footing_.level_at;
+    list_scans(batches, divergence, findings);
     out_.mark(ChunkKind::findings, {}, to_bytes(findings));
     if (footing_.is_renumbered) return;
     batches.insert(batches.end(), fresh.begin(), fresh.end());
     replay(batches);
-    out_.mark(ChunkKind::news);
     for (const BatchHeader& lost : divergence.lost) name_rows(lost);
+  }
+
+  /// Lists that are cut short cost only entries in the conflict log.
+  static void list_scans(const std::vector<MadeBatch>& unapplied, const Divergence& divergence,
+                         Findings& findings) {
+    constexpr size_t most_listed = 200'000;
+    std::map<Token, BatchNumber> sights;
+    for (const MadeBatch& batch : unapplied) {
+      if (batch.is_disowned && findings.disowned.size() < most_listed)
+        findings.disowned.push_back(batch.header.id.token);
+      if (batch.confirmed_in) sights[batch.confirmed_in] = batch.header.id.number;
+    }
+    for (const BatchHeader& lost : divergence.lost) {
+      if (!lost.alone) sights[lost.id.token] = std::max(sights[lost.id.token], lost.base);
+    }
+    for (const auto& [scan, applied] : sights) {
+      if (findings.sights.size() < most_listed) findings.sights.push_back({scan, applied});
+    }
   }
 
   /// As far as we can tell. The parent passes over any that it has.
@@ -94,6 +108,7 @@ class Answering {
   }
 
   void name_rows(const BatchHeader& lost) {
+    out_.mark(ChunkKind::news, {}, to_bytes(lost.id.token));
     ChangeChunk chunk;
     for (BodyReader body(store_, tape_of(link_, lost.id.number), lost.size, decoder_); body.next();) {
       const auto mapping = mappings_.find(body.header().table);
@@ -106,8 +121,12 @@ class Answering {
       out_.start(mapping->second.only([&](size_t i) { return i < key_width; }), key_width);
       for (size_t i = 0; i < chunk.changes.size(); ++i) {
         const Change change = chunk.changes[i];
-        out_.add({takes_row_away(change.action) ? change.action : Action::ask},
-                 change.after.first(key_width));
+        const Row key = change.after.first(key_width);
+        out_.add(
+            {change.action == Action::insert || takes_row_away(change.action) ? change.action : Action::ask,
+             {},
+             key},
+            key);
       }
     }
     out_.flush();

@@ -9,7 +9,7 @@ namespace packmule {
 
 struct Attempt {
   size_t changes = 0;
-  size_t scripts_passed_over = 0;
+  std::vector<Error> warnings;
   Offenders offenders;  ///< If there are any, nothing was committed.
 };
 

@@ -99,14 +99,10 @@ class Applying {
 
   void note_success(size_t batches, const Attempt& attempt) {
     done_.batches += batches;
-    if (ending_ == Ending::commit && attempt.scripts_passed_over > 0) {
-      place_.report.warning(
-          {Remedy::person, fmt::format("{} sent SQL to run here, which was passed over", link_.peer.text()),
-           fmt::format("To allow that from now on: packmule link {} --allow-sql", link_.peer.text())});
-    }
-    if (ending_ == Ending::commit)
-      place_.report.progress(
-          fmt::format("{}: applied {}", link_.peer.text(), counted(attempt.changes, "change")));
+    if (ending_ != Ending::commit) return;
+    for (const Error& warning : attempt.warnings) place_.report.warning(warning);
+    place_.report.progress(
+        fmt::format("{}: applied {}", link_.peer.text(), counted(attempt.changes, "change")));
   }
 
   Error hold_for(const Offence& offence) const {

@@ -42,7 +42,8 @@ class AtChild final : public Application {
       body.read_record<TableChecksums>();  // The next scan answers, and must find nothing that it cannot
                                            // read.
     } else if (kind == ChunkKind::script && batch.errand != Errand::none) {
-      scripts_.push_back(body.read_record<Script>());
+      Script& script = (footing_ ? footing_->scripts : scripts_).emplace_back(body.read_record<Script>());
+      script.may_have_run = script.may_have_run || (opens_ && footing_->went_back);
     } else if (kind == ChunkKind::definition && batch.redefines) {
       provide(body.read_definition());
     } else if ((kind == ChunkKind::withdrawal || kind == ChunkKind::release) && batch.redefines) {
@@ -87,7 +88,7 @@ class AtChild final : public Application {
     Application::apply(ours, changes);
     if (!footing_ || !footing_->went_back || !has_children_ || !has_sums(ours.rules())) return;
     for (size_t i = 0; i < changes.size(); ++i) {
-      if (settles(changes.actions[i])) brought_back_.push_back(row_name(ours, changes.after[i]));
+      if (settles(changes.actions[i])) brought_back_.push_back(Doubt::on(ours, changes.after[i]));
     }
   }
 
@@ -96,11 +97,13 @@ class AtChild final : public Application {
     if (opens_) providing_.withdraw_others(last.id.number);
     if (batches_.front().redefines) record_provided(*transaction_, providing_.bindings());
     if (footing_) {
-      const bool is_ruled_on = epoch_of(last.base) == epoch_of(last.id.number);
+      const bool is_ruled_on =
+          last.errand == Errand::script && epoch_of(last.base) == epoch_of(last.id.number);
       Footing::write(*transaction_, is_ruled_on ? std::nullopt : footing_);
-      update_doubts(*transaction_, store_, link_.id, std::move(brought_back_));
+      update_doubts(*transaction_, store_, link_.id, std::move(brought_back_), true);
+      if (is_ruled_on) scripts_ = std::move(footing_->scripts);
     }
-    attempt_.scripts_passed_over = run_scripts(*transaction_, link_, scripts_, bench_.left_out, bench_.found);
+    attempt_.warnings = run_scripts(*transaction_, link_, scripts_, bench_.left_out, bench_.found);
   }
 
   bool opens_;
@@ -110,7 +113,7 @@ class AtChild final : public Application {
   bool is_first_chunk_ = true;
   bool keeps_columns_ = false;
   std::vector<Script> scripts_;
-  std::vector<uint64_t> brought_back_;
+  std::vector<Doubt> brought_back_;
 };
 
 }  // namespace

@@ -40,7 +40,8 @@ class AtParent final : public Application {
   void read_sent(ChangeIndex& index) override {
     const bool recovers = begins_epoch(batches_.front().id.number);
     index_sent(store_, link_.id, hearing_ ? hearing_->base() : batches_.front().base, mappings_, table_of_,
-               Detail::keys, index, recovers ? Lookback::all_kept : Lookback::unfreed);
+               recovers ? Detail::whole_changes : Detail::keys, index,
+               recovers ? Lookback::all_kept : Lookback::unfreed);
   }
 
   void read_relayed(ChangeIndex& index) {
@@ -65,9 +66,10 @@ class AtParent final : public Application {
     if (!hearing_) return false;
     const ChunkKind kind = body.header().kind;
     if (kind == ChunkKind::findings || kind == ChunkKind::news || kind == ChunkKind::replay) {
-      const auto warrant =
-          kind == ChunkKind::replay ? hearing_->warrant_for(body.read_record<Replay>()) : std::nullopt;
-      begin_section(warrant, true, false);
+      const auto replay =
+          kind == ChunkKind::replay ? std::optional(body.read_record<Replay>()) : std::nullopt;
+      begin_section(replay ? hearing_->warrant_for(*replay) : std::nullopt, true, false);
+      if (replay) from_.replayed = replay->batch.number;
       return true;
     }
     // A table may have left the link, and its rows are then still the child's own.

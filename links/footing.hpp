@@ -19,6 +19,7 @@ struct Footing {
   bool went_back = false;      ///< The parent has batches of ours that this database has lost.
   bool is_renumbered = false;  ///< The parent's tables have other ids now, so earlier batches mean nothing.
   std::vector<FreshColumn> fresh;  ///< The parent's columns that we have, but not their values.
+  std::vector<Script> scripts;     ///< They wait until the rows are level.
 
   static std::optional<Footing> read(Ledger& ledger);
   static void write(Transaction& transaction, const std::optional<Footing>& footing);
@@ -28,7 +29,7 @@ struct Footing {
   bool is_fresh(TableId table, ColumnId column) const;
 
   static auto fields(auto& self) {
-    return std::tie(self.level_at, self.went_back, self.is_renumbered, self.fresh);
+    return std::tie(self.level_at, self.went_back, self.is_renumbered, self.fresh, self.scripts);
   }
 };
 

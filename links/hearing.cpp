@@ -37,9 +37,9 @@ void Hearing::recall(const BatchHeader& batch, const Mappings& mappings, const T
   inquest_.is_blind = !inquest_.knows_lost || !common ||
                       common->number < stream_of(store_, link_).complete_from ||
                       !is_own_batch(store_, link_, *common);
-  inquest_.went_back = findings_.parent_went_back || applied_.number < findings_.ancestry.floor;
-  inquest_.is_unproven =
-      applied_.number && divergence.lost.empty() && !Ancestry{{}, findings_.ancestry.tokens}.has(applied_);
+  inquest_.went_back = findings_.parent_went_back;
+  inquest_.has_moved_on = findings_.has_moved_on;
+  for (const auto& [scan, applied] : findings_.sights) inquest_.sights[scan] = applied;
   inquest_.doubted = doubted_rows(transaction_, link_);
   for (const auto& [id, binding] : provided_tables(transaction_)) inquest_.provided.insert(binding.table);
 
@@ -52,6 +52,7 @@ void Hearing::recall(const BatchHeader& batch, const Mappings& mappings, const T
       lost.add(body, each.id.number);
   }
   BodyIndexer* section = nullptr;
+  Token scan;
   for (BodyReader body(store_, tape_of(link_, batch.id.number), batch.size, decoder);
        body.next() && body.header().kind != ChunkKind::ranges;) {
     if (body.header().kind == ChunkKind::replay) {
@@ -59,8 +60,9 @@ void Hearing::recall(const BatchHeader& batch, const Mappings& mappings, const T
       section = replay.is_disowned && warrant_for(replay) ? &lost : nullptr;
     } else if (body.header().kind == ChunkKind::news) {
       section = &news;
+      scan = body.read_record<Token>();
     } else if (section != nullptr) {
-      section->add(body, batch.id.number);
+      section->add(body, {scan.value});
     }
   }
 }
@@ -76,7 +78,8 @@ std::optional<Warrant> Hearing::warrant_for(const Replay& replay) const {
 
 void Hearing::close() {
   if (inquest_.aim >= Aim::recover)
-    return update_doubts(transaction_, store_, link_, std::move(inquest_.brought_back));
+    return update_doubts(transaction_, store_, link_, std::move(inquest_.brought_back),
+                         epoch_of(findings_.applied.number) > epoch_of(applied_.number));
   record_verification(transaction_, link_,
                       {inquest_.survey, inquest_.differing, inquest_.aim == Aim::repair});
 }

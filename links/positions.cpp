@@ -3,6 +3,7 @@
 #include "delivery/inbox.hpp"
 #include "delivery/outbox.hpp"
 #include "delivery/strays.hpp"
+#include "links/ancestry.hpp"
 #include "links/body_reader.hpp"
 #include "messages/survey.hpp"
 
@@ -26,10 +27,13 @@ void close_epochs(StoreWriter& store, const Link& link, BatchNumber applied, con
   if (link.leads_to_child()) {
     const auto findings = body.read_record<Findings>();
     theirs = findings.ancestry;
+    if (findings.parent_went_back) probe_all(store, link.id);
     for (const Token token : findings.disowned) vouch_for(store, link.id, token, now);
     keep_own_undelivered(store, link.id, findings.applied.number, now);
   } else {
-    theirs = body.read_record<Survey>().ancestry;
+    const auto survey = body.read_record<Survey>();
+    theirs = survey.ancestry;
+    if (!own_ancestry(store, link.id).has(survey.applied)) probe_all(store, link.id);
   }
   for (const Token token : theirs.tokens) vouch_for(store, link.id, token, now);
   std::vector<ArrivingBatch> unapplied;

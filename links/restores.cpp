@@ -56,7 +56,7 @@ void follow_trail_up(StoreWriter& store, const Link& link, Stream& stream, const
 
 void follow_trail_down(StoreWriter& store, const Link& link, const Stream& stream, const Bearings& bearings,
                        Mishap& mishap) {
-  Ancestry ancestry = bearings.is_ahead ? own_ancestry(store, link.id) : Ancestry();
+  Ancestry ancestry = bearings.is_ahead ? own_ancestry(store, link.id) : Ancestry{.is_partial = true};
   if (!bearings.is_ahead) disown(store, link.id, stream.forgotten_made, [](BatchId) { return true; });
   ancestry.tokens.insert(ancestry.tokens.end(), bearings.trail.recent.begin(), bearings.trail.recent.end());
   mishap.ancestry = ancestry;
@@ -105,7 +105,7 @@ void break_link(StoreWriter& store, const Workplace& place, Catalog& catalog, co
 
 }  // namespace
 
-void meet_restore(const Workplace& place) {
+void meet_restore(const Workplace& place, const OutOfStep& sign) {
   const Bookmarks marks = place.database.bookmarks();
   const Token last = last_scan(place.store);
   Bearings bearings{Trail::read(place.database)};
@@ -126,12 +126,10 @@ void meet_restore(const Workplace& place) {
   store.commit();
 
   if (!bearings.is_log_whole) place.database.restart_log(token);
-  capture_for(place.store, place.database, {});
   leap_keys(place);
-  place.report.warning({Remedy::person,
-                        token == last ? "the database's log was lost, as it is when the database is restored"
-                                      : "the database or the site's folder was restored",
+  place.report.warning({Remedy::person, sign.what(),
                         "The next few passes bring each link level. Then see: packmule conflicts"});
+  capture_for(place.store, place.database, {});
 }
 
 }  // namespace packmule

@@ -4,30 +4,59 @@
 
 namespace packmule {
 
-size_t run_scripts(Transaction& transaction, const Link& parent, const std::vector<Script>& scripts,
-                   const Offenders& left_out, Offenders& found) {
-  constexpr std::string_view met_record = "scripts";
+namespace {
+
+constexpr std::string_view met_record = "scripts";
+
+Error passed_over(const Link& parent, const Script& script, const std::string& advice) {
+  constexpr size_t most_shown = 60;
+  return {Remedy::person,
+          fmt::format("SQL from {} was passed over: {}", parent.peer.text(),
+                      script.sql.substr(0, std::min(most_shown, script.sql.find('\n')))),
+          advice};
+}
+
+/// Returns false if it is an offender.
+bool try_script(Transaction& transaction, const Script& script, const std::string& name, Offenders& found) {
+  try {
+    if (!transaction.run_script(script.sql) || !script.may_have_run) return true;
+    found.add(name, {.is_trespass = true});
+  } catch (const Error& error) {
+    if (error.remedy() != Remedy::hold_link) throw;
+    found.add(name, {error.about("the SQL that was passed through fails").what(), "Mend the cause here"});
+  }
+  return false;
+}
+
+}  // namespace
+
+std::vector<Error> run_scripts(Transaction& transaction, const Link& parent,
+                               const std::vector<Script>& scripts, const Offenders& left_out,
+                               Offenders& found) {
   constexpr ptrdiff_t most_remembered = 10'000;
-  if (scripts.empty()) return 0;
+  std::vector<Error> warnings;
+  if (scripts.empty()) return warnings;
   auto met = read_record<std::vector<Token>>(transaction, met_record);
-  size_t passed_over = 0;
-  for (const auto& [id, sql] : scripts) {
-    if (std::ranges::find(met, id) != met.end()) continue;
-    met.push_back(id);
-    const auto name = "script " + to_bytes(id);
-    if (!parent.allows_sql) ++passed_over;
-    if (!parent.allows_sql || left_out.all().contains(name)) continue;
-    try {
-      transaction.run_script(sql);
-    } catch (const Error& error) {
-      if (error.remedy() != Remedy::hold_link) throw;
-      found.add(name, {error.about("the SQL that was passed through fails").what(), "Mend the cause here"});
-      return 0;
+  for (const Script& script : scripts) {
+    if (std::ranges::find(met, script.id) != met.end()) continue;
+    met.push_back(script.id);
+    const auto name = "script " + to_bytes(script.id);
+    if (!parent.allows_sql) {
+      warnings.push_back(passed_over(
+          parent, script,
+          fmt::format("To allow it from now on: packmule link {} --allow-sql", parent.peer.text())));
+    } else if (!left_out.all().contains(name)) {
+      if (!try_script(transaction, script, name, found)) return {};
+    } else if (left_out.all().at(name).is_trespass) {
+      warnings.push_back(
+          passed_over(parent, script,
+                      "It writes replicated rows, and may have done so before this site was restored. Those "
+                      "have come back from the parent.\nIf it does anything else, pass that through again."));
     }
   }
   met.erase(met.begin(), met.end() - std::min(std::ssize(met), most_remembered));
   transaction.put_record(met_record, to_bytes(met));
-  return passed_over;
+  return warnings;
 }
 
 }  // namespace packmule

@@ -12,8 +12,10 @@ namespace {
 
 class Spill {
  public:
-  Spill(const Workplace& place, const Link& link)
-      : store_(place.store.read()),
+  /// Unless it `compares`, it logs every change without looking at its row.
+  Spill(const Workplace& place, const Link& link, bool compares)
+      : compares_(compares),
+        store_(place.store.read()),
         transaction_(place.database.begin(LastScan::get(store_).value())),
         catalog_(store_, place.database),
         past_(*transaction_, link.id, place.store.folder(), {}),
@@ -55,17 +57,22 @@ class Spill {
 
   void log(const Table& table, const Changes& changes) {
     const Rules rules = catalog_.rules_of(table);
-    transaction_->fetch(table, changes.after, [&](size_t first, const Rows& current) {
+    const auto log_some = [&](size_t first, const Rows& current) {
       for (size_t i = 0; i < current.size(); ++i) {
         const Change change = changes[first + i];
         const bool is_write = change.action <= Action::erase || change.action == Action::settled;
-        if (!is_write || is_evident(change, current[i], rules)) continue;
+        if (!is_write || (compares_ && is_evident(change, current[i], rules))) continue;
         bench_.log_lost_change(table, conflict_kind::maybe_applied, change, current[i]);
         ++logged_;
       }
-    });
+    };
+    if (compares_) return transaction_->fetch(table, changes.after, log_some);
+    Rows unknown;
+    unknown.reset(table.width(), changes.size());
+    log_some(0, unknown);
   }
 
+  bool compares_;
   StoreReader store_;
   std::unique_ptr<Transaction> transaction_;
   Catalog catalog_;
@@ -88,7 +95,13 @@ void log_strays(const Workplace& place, const Link& link) {
   if (const Stream stream = stream_of(place.store.read(), link.id); !stream.is_level() && !stream.has_clone)
     return;
   std::ranges::sort(strays, {}, [](const ArrivingBatch& stray) { return stray.header.id.number; });
-  const size_t logged = retrying([&] { return Spill(place, link).run(strays); });
+  size_t logged = 0;
+  try {
+    logged = retrying([&] { return Spill(place, link, true).run(strays); });
+  } catch (const Error& error) {
+    if (error.remedy() != Remedy::hold_link) throw;  // Else a key is one that the table cannot have.
+    logged = retrying([&] { return Spill(place, link, false).run(strays); });
+  }
   auto store = place.store.write();
   for (const ArrivingBatch& stray : strays) close_stray(store, link.id, stray.header.id, place.clock.now());
   store.commit();

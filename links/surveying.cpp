@@ -51,12 +51,18 @@ void write_checksums(const Workplace& place, Catalog& catalog, Snapshot& snapsho
 }
 
 void repeat_scripts(const Workplace& place, LinkId link, BodyWriter& out) {
+  const auto store = place.store.read();
+  const Stream stream = stream_of(store, link);
   ChunkDecoder decoder;
-  for (const MadeBatch& batch : MadeBatches::all(place.store.read(), link)) {
-    if (batch.header.errand != Errand::script) continue;
-    const auto store = place.store.read();
-    for (BodyReader body(store, tape_of(batch.body), batch.header.size, decoder); body.next();)
-      out.copy(body.whole_chunk());
+  for (const MadeBatch& batch : MadeBatches::all(store, link)) {
+    const BatchNumber number = batch.header.id.number;
+    BodyReader body(store, tape_of(batch.body), batch.header.size, decoder);
+    if (batch.header.errand != Errand::script || !body.next() || body.header().kind != ChunkKind::script)
+      continue;
+    auto script = body.read_record<Script>();
+    script.may_have_run =
+        number <= stream.freed || (epoch_of(number) == stream.epoch.count && number <= stream.confirmed);
+    out.mark(ChunkKind::script, {}, to_bytes(script));
   }
 }
 
@@ -64,20 +70,20 @@ void repeat_scripts(const Workplace& place, LinkId link, BodyWriter& out) {
 
 std::map<LinkId, StagedBody> write_surveys(const Workplace& place, Catalog& catalog, Press& press,
                                            Snapshot& snapshot, Token scan,
-                                           const std::vector<SurveyOrder>& orders) {
+                                           const std::map<LinkId, SurveyOrder>& orders) {
   std::map<LinkId, BodyWriter> bodies;
   std::vector<Group> groups;
   std::map<std::pair<const Shares*, Aim>, size_t> known;
-  for (const SurveyOrder& order : orders) {
-    BodyWriter& body = bodies.try_emplace(order.link, press, Way::down).first->second;
+  for (const auto& [link, order] : orders) {
+    BodyWriter& body = bodies.try_emplace(link, press, Way::down).first->second;
     const Ancestry ancestry =
-        order.aim == Aim::recover ? own_ancestry(place.store.read(), order.link, scan) : Ancestry();
+        order.aim == Aim::recover ? own_ancestry(place.store.read(), link, scan) : Ancestry();
     body.mark(ChunkKind::survey, {}, to_bytes(Survey{order.aim, scan, ancestry, order.applied}));
     const auto [group, is_new] =
         known.try_emplace({&catalog.shares(order.holdings), order.aim}, groups.size());
     if (is_new) groups.push_back({group->first.first, order.aim});
     groups[group->second].bodies.push_back(&body);
-    if (order.aim == Aim::recover) repeat_scripts(place, order.link, body);
+    if (order.aim == Aim::recover) repeat_scripts(place, link, body);
   }
   for (const Group& group : groups) {
     if (group.aim != Aim::recover) continue;

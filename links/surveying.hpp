@@ -9,7 +9,6 @@ namespace packmule {
 
 /// A survey that a scan is to send.
 struct SurveyOrder {
-  LinkId link;
   Aim aim{};
   Holdings holdings;
   BatchId applied;
@@ -19,6 +18,6 @@ struct SurveyOrder {
 /// definition and every script that is kept, since the child may have lost or never got them.
 std::map<LinkId, StagedBody> write_surveys(const Workplace& place, Catalog& catalog, Press& press,
                                            Snapshot& snapshot, Token scan,
-                                           const std::vector<SurveyOrder>& orders);
+                                           const std::map<LinkId, SurveyOrder>& orders);
 
 }  // namespace packmule

@@ -2,8 +2,8 @@
 
 #include "databases/database.hpp"
 #include "delivery/post.hpp"
+#include "delivery/stream.hpp"
 #include "model/site_numbers.hpp"
-#include "store/shelf.hpp"
 
 namespace packmule {
 
@@ -12,9 +12,6 @@ struct Workplace : Post {
   Database& database;
   SiteNumbers numbers;
 };
-
-/// The token of the last scan whose batches were published.
-using LastScan = Shelf<ShelfName::scan, Token>;
 
 inline Token last_scan(const Store& store) { return LastScan::get(store.read()).value(); }
 

@@ -28,7 +28,8 @@ enum class ChunkKind : uint8_t {
   replay,
   ranges,  ///< Inserts follow, and then `whole_ends`.
   script,
-  news,  ///< The changes from here on only name rows: those of batches that the parent has lost.
+  news,  ///< The changes from here on only name rows: those of a batch that the parent has lost. It holds its
+         ///< token.
   last = news
 };
 

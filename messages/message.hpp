@@ -89,10 +89,11 @@ struct Receipt {
   /// From a child whose link is broken. It asks for an epoch above this one.
   std::optional<uint32_t> spent_epoch;
   bool allows_sql = false;
+  Token scan;  ///< A parent's last.
 
   static auto fields(auto& self) {
     return std::tie(self.applied, self.made, self.confirmed, self.seen, self.missing, self.trouble,
-                    self.features, self.spent_epoch, self.allows_sql);
+                    self.features, self.spent_epoch, self.allows_sql, self.scan);
   }
 };
 

@@ -15,11 +15,12 @@ namespace packmule {
 struct Ancestry {
   BatchNumber floor;          ///< All below it.
   std::vector<Token> tokens;  ///< And those with these. In order.
+  bool is_partial = false;    ///< It may stand on any earlier ones too.
 
   bool has(BatchId batch) const {
     return !batch.number || batch.number < floor || std::ranges::binary_search(tokens, batch.token);
   }
-  static auto fields(auto& self) { return std::tie(self.floor, self.tokens); }
+  static auto fields(auto& self) { return std::tie(self.floor, self.tokens, self.is_partial); }
 };
 
 struct Survey {
@@ -38,6 +39,14 @@ struct TableChecksums {
   static auto fields(auto& self) { return std::tie(self.sums, self.is_up_only); }
 };
 
+/// How many of the child's batches one of the parent's scans had seen.
+struct Sight {
+  Token scan;
+  BatchNumber applied;
+
+  static auto fields(auto& self) { return std::tie(self.scan, self.applied); }
+};
+
 struct Findings {
   Aim aim{};
   Token seed;
@@ -47,10 +56,13 @@ struct Findings {
       common;  ///< The last of the parent's that both databases stand on, if that is known.
   bool parent_went_back = false;  ///< Or may have.
   std::vector<Token> disowned;  ///< Of batches that it replays, although the child's database has lost them.
+  std::vector<Sight> sights;    ///< Of scans that the parent's database has lost.
+  bool has_moved_on =
+      false;  ///< The child has applied batches since `applied`, in a recovery that did not end.
 
   static auto fields(auto& self) {
     return std::tie(self.aim, self.seed, self.ancestry, self.applied, self.common, self.parent_went_back,
-                    self.disowned);
+                    self.disowned, self.sights, self.has_moved_on);
   }
 };
 
@@ -78,8 +90,9 @@ struct Ranges {
 struct Script {
   Token id;
   std::string sql;
+  bool may_have_run = false;  ///< In a time that a restore has undone at the child, but not at the parent.
 
-  static auto fields(auto& self) { return std::tie(self.id, self.sql); }
+  static auto fields(auto& self) { return std::tie(self.id, self.sql, self.may_have_run); }
 };
 
 }  // namespace packmule

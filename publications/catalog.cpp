@@ -87,7 +87,8 @@ const Table& Catalog::captured(const std::string& name, TableId id) const {
   if (const Table* table = id ? find(id) : find(name)) return *table;
   throw Error(Remedy::person,
               fmt::format("{} is published, but not captured: the database was restored or replaced", name),
-              "Nothing is lost. Publish it again.");
+              "Nothing is lost. Create the table if it is missing, or take it out of its publication. Then "
+              "publish again.");
 }
 
 Rules Catalog::rules_of(const Table& table) const {

@@ -35,6 +35,7 @@ enum class ShelfName : char {
   stray_bytes = 'Z',
   mishaps = 'W',
   closed_strays = 'Q',
+  home = 'V',
 };
 
 inline void add_to_key(ByteWriter& key, uint64_t part) { key.fixed(part); }
