@@ -214,25 +214,6 @@ TEST_CASE("the first load makes the file with its keys and constraints and index
   CHECK(rows_at(office, "north", "parts") == Lines{"1|'Acme'|'x'|2.0"});
 }
 
-TEST_CASE("a restored database stops its site loudly and the other keeps its rows", "[commands]") {
-  const std::string restored = GENERATE("hq", "north");
-  const std::string writer = GENERATE("hq", "north");
-  const std::string other = restored == "hq" ? "north" : "hq";
-  CAPTURE(restored, writer);
-  const Pair pair;
-  const auto backup = contents(pair.path(restored + ".db"));
-  pair.database(writer)("INSERT INTO notes VALUES (2, 'two')");
-  pair.rounds({"hq", "north"}, 2);
-  save(pair.path(restored + ".db"), backup);
-  pair.database(restored)("INSERT INTO notes VALUES (3, 'three')");
-
-  check_outcome(pair.attempt(restored, {"run"}), 1, {"restored"});
-  CHECK(pair.attempt(restored, {"status"}).code == 1);
-  pair.attempt(other, {"run"});
-  CHECK(rows_at(pair, other, "notes WHERE id < 3") == Lines{"1|'one'", "2|'two'"});
-  CHECK(rows_at(pair, restored, "notes") == Lines{"1|'one'", "3|'three'"});
-}
-
 TEST_CASE("a WHERE orders text as its UTF-16 database does", "[commands]") {
   const Office office;
   office.init("hq",

@@ -47,8 +47,8 @@ void Fleet::check_all(const std::string& table, const Lines& expected) const {
   }
 }
 
-Lines Fleet::conflicts(const std::string& site, const Words& keys) const {
-  const auto json = must(site, {"conflicts", "--json"}).out;
+Lines conflicts_at(const Office& office, const std::string& site, const Words& keys) {
+  const auto json = office.must(site, {"conflicts", "--json"}).out;
   Lines lines;
   for (size_t i = 0; json_at(json, "$[" + std::to_string(i) + "]") != "missing"; ++i) {
     Words cells;

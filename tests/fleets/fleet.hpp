@@ -12,6 +12,9 @@ using commands::link_status;
 using commands::rows_at;
 using commands::with_series;
 
+/// A line for each entry of a site's conflict log, with these of its keys, such as `kind` or `lost.name`.
+Lines conflicts_at(const Office& office, const std::string& site, const Words& keys);
+
 /// The site hq, which publishes what `sql` makes as `all`, and its child north, loaded and confirmed.
 struct Fleet : Office {
   /// `definition` is the flags of `publish`, or else one word of TOML. `invitation` is for north.
@@ -32,8 +35,9 @@ struct Fleet : Office {
   Outcome skip(const std::string& site, const std::string& link) const;
 
   void check_all(const std::string& table, const Lines& expected) const;
-  /// A line for each entry of a site's conflict log, with these of its keys, such as `kind` or `lost.name`.
-  Lines conflicts(const std::string& site, const Words& keys) const;
+  Lines conflicts(const std::string& site, const Words& keys) const {
+    return conflicts_at(*this, site, keys);
+  }
   /// Restores every entry of a site's conflict log.
   Outcome restore_all(const std::string& site) const;
 

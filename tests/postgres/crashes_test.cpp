@@ -164,10 +164,9 @@ TEST_CASE("a following agent outlasts its server's crash and does not hold up it
   check_outcome(agent.wait(), 0, {});
 }
 
-TEST_CASE("a restored server stops its site loudly and the other keeps its rows", "[postgres]") {
+TEST_CASE("a server that is restored from its files is brought level", "[postgres]") {
   const std::string restored = GENERATE("hq", "north");
   const std::string writer = GENERATE("hq", "north");
-  const std::string other = restored == "hq" ? "north" : "hq";
   CAPTURE(restored, writer);
   Servers office(restored == "hq" ? to_sqlite : from_sqlite);
   office.init("hq", notes);
@@ -186,21 +185,21 @@ TEST_CASE("a restored server stops its site loudly and the other keeps its rows"
   server.start();
   office.database(restored)("INSERT INTO notes VALUES (3, 'three')");
 
-  check_outcome(office.attempt(restored, {"run"}), 1, {"restored"});
-  CHECK(office.attempt(restored, {"status"}).code == 1);
-  office.attempt(other, {"run"});
-  CHECK(rows_at(office, other, "notes WHERE id < 3") == Lines{"1|'one'", "2|'two'"});
-  CHECK(rows_at(office, restored, "notes") == Lines{"1|'one'", "3|'three'"});
+  check_outcome(office.attempt(restored, {"run"}), 0, {"restored"});
+  office.rounds({"hq", "north"}, 7);
+  for (const char* site : {"hq", "north"}) {
+    CHECK(rows_at(office, site, "notes") == Lines{"1|'one'", "2|'two'", "3|'three'"});
+    CHECK(link_status(office, site, "state") == "'ok'");
+  }
 }
 
-TEST_CASE("a slot that is gone stops its site loudly and uninstall still works", "[postgres]") {
+TEST_CASE("a slot that is gone is reported and uninstall still works", "[postgres]") {
   Fleet fleet(to_sqlite, notes);
   const std::string slot = " FROM pg_replication_slots WHERE database = current_database()";
   await_condition("the slot is free", [&] { return fleet.hq.number("SELECT active" + slot) == 0; });
   fleet.hq("SELECT pg_drop_replication_slot(slot_name)" + slot);
   fleet.hq("INSERT INTO notes VALUES (2, 'two')");
-  for (const char* command : {"run", "run", "check"})
-    check_outcome(fleet.attempt("hq", {command}), 1, {"slot"});
+  CHECK_THAT(fleet.attempt("hq", {"check"}).err, says("slot"));
   fleet.must("hq", {"uninstall"});
   for (const auto& entry : schema_at(fleet, "hq")) CHECK_THAT(entry, !says("packmule"));
 }

@@ -66,12 +66,14 @@ void Office::publish(const std::string& site, const std::string& name, const std
 }
 
 void Office::add_child(const std::string& parent, const std::string& child, const std::string& subscription,
-                       const Words& options) const {
+                       const Words& options, const Words& join_options) const {
   Words invite = {"invite", child, "--subscribe", subscription, "--ticket", child + ".ticket"};
   invite.insert(invite.end(), options.begin(), options.end());
   must(parent, invite);
   parents_[child] = parent;
-  must(child, {"join", child + ".ticket", address(child)});
+  Words join = {"join", child + ".ticket", address(child)};
+  join.insert(join.end(), join_options.begin(), join_options.end());
+  must(child, join);
 }
 
 void Office::rounds(const Words& sites, int count) const {

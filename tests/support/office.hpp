@@ -50,7 +50,7 @@ class Office {
   void publish(const std::string& site, const std::string& name, const std::string& toml) const;
   /// Invites a child and has it join.
   void add_child(const std::string& parent, const std::string& child, const std::string& subscription,
-                 const Words& options = {"--via", "drop"}) const;
+                 const Words& options = {"--via", "drop"}, const Words& join_options = {}) const;
   /// A pass at each site in turn, so many times over. Each must exit with 0.
   void rounds(const Words& sites, int count = 3) const;
 

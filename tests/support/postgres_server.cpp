@@ -99,6 +99,12 @@ std::string PostgresServer::create_database(const std::string& name, const std::
   return url(name);
 }
 
+void PostgresServer::copy_database(const std::string& original, const std::string& copy) const {
+  Sql superuser(superuser_url());
+  superuser(fmt::format(R"(CREATE DATABASE "{}" TEMPLATE "{}" STRATEGY file_copy)", copy, original));
+  superuser(fmt::format(R"(GRANT CREATE ON DATABASE "{}" TO {})", copy, role));
+}
+
 void PostgresServer::drop_database(const std::string& name) const {
   Sql superuser(superuser_url());
   // FORCE would refuse a database whose slot is being read.

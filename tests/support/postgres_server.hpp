@@ -30,6 +30,8 @@ class PostgresServer {
 
   /// Returns its `url`. `options` are those of CREATE DATABASE.
   std::string create_database(const std::string& name, const std::string& options = {}) const;
+  /// All but its slots. Nobody may be connected to the original.
+  void copy_database(const std::string& original, const std::string& copy) const;
   /// With its slots, whoever is connected.
   void drop_database(const std::string& name) const;
 
