@@ -71,7 +71,8 @@ TEST_EACH_PAIR("after a restore every row is at both ends and every increment co
     auto logged = shop.conflicts("hq", {"table", "key.id"});
     std::erase_if(logged,
                   [](const std::string& entry) { return entry == "'stock'|2" || entry == "'stock'|3"; });
-    CHECK(logged == Lines());
+    CAPTURE(logged);
+    CHECK(logged.empty());
   }
 
   write_at_both(40, 1000);
