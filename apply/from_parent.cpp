@@ -51,6 +51,7 @@ class FromParent final : public Applier {
       log_rows(table, changes);
     if (!changes.before.empty()) add_differences(table, changes);
     if (std::ranges::any_of(changes.actions, settles)) replay_own_changes(table, changes);
+    if (is_recovering_ && has_children_) log_undone_deletions(table, changes);
     if (bench_.left_out.size() == 0) return bench_.transaction.write(table, changes, origin());
     write_all_but_offenders(table, changes);
   }
@@ -65,8 +66,12 @@ class FromParent final : public Applier {
         const bool is_so = takes_row_away(change.action)
                                ? !exists(current[i])
                                : exists(current[i]) && agree(current[i], change.after);
-        if (!is_so || is_unanswered(table, change.after))
+        if (is_so && !is_unanswered(table, change.after)) continue;
+        if (is_recovering_) {  // The parent's table may lack what our answer brings back.
+          bench_.log(table, change.after, current[i], {}, true);
+        } else {
           differing.add_borrowed({change.action, change.after});
+        }
       }
     });
     write(table, differing);
@@ -101,6 +106,17 @@ class FromParent final : public Applier {
             now[i] = add_difference(ours, old[i], now[i], table.columns[i].kind, sums_).value_or(now[i]);
           }
         }
+      }
+    });
+  }
+
+  void log_undone_deletions(const Table& table, const Changes& changes) {
+    bench_.transaction.fetch(table, changes.after, [&](size_t first, const Rows& current) {
+      for (size_t i = 0; i < current.size(); ++i) {
+        const Change change = changes[first + i];
+        const bool brings_row = change.action == Action::insert || change.action == Action::settled;
+        if (brings_row && !exists(current[i]) && bench_.past.was_erased_by_peer(table, change.after))
+          bench_.log_conflict(table, conflict_kind::maybe_applied, change.after, {}, change.after);
       }
     });
   }

@@ -1,7 +1,5 @@
 #include "apply/inquest.hpp"
 
-#include <utility>
-
 #include "apply/merge.hpp"
 #include "model/packing.hpp"
 #include "store/fingerprint.hpp"
@@ -60,15 +58,6 @@ bool Inquest::suspects(LinkId link, const Table& table, const Rules& rules, Chan
                      });
 }
 
-bool Inquest::was_erased_elsewhere(LinkId link, const Table& table, Row key) {
-  if (const auto read = std::exchange(read_relayed, {})) read(relayed);
-  bool was_erased = false;
-  relayed.find(link, table, key, [&](BatchNumber, Change change) {
-    was_erased = was_erased || change.action == Action::erase;
-  });
-  return was_erased;
-}
-
 std::vector<size_t> Weighing::weigh(const Changes& offered, size_t first, const Rows& current, Rows& seen) {
   std::vector<size_t> taken;
   bench_.past.catch_up();
@@ -79,6 +68,8 @@ std::vector<size_t> Weighing::weigh(const Changes& offered, size_t first, const 
     const Evidence row = evidence_on(change, current[i], i);
     Ruling ruling = rule_on(inquest_.aim, row);
     if (ruling == Ruling::leave && row.is_at_child && from_.lacks_values) ruling = Ruling::settle;
+    if (ruling == Ruling::take && (inquest_.missed_epoch || undoes_replay(change)))
+      ruling = Ruling::log_and_take;
     if (ruling == Ruling::leave) continue;
     ++inquest_.differing;
     if (ruling == Ruling::log_and_settle && row.childs == News::unknown && row.may_be_taken && row.is_owed &&
@@ -106,8 +97,8 @@ Evidence Weighing::evidence_on(Change offered, Row current, size_t index) {
     row.is_owed = inquest_.aim >= Aim::recover && row.parents != News::none;
     return row;
   }
-  if (inquest_.went_back && !row.is_at_parent &&
-      inquest_.was_erased_elsewhere(bench_.link, table_, offered.after))
+  if ((inquest_.went_back || from_.may_hold_news) && !row.is_at_parent &&
+      bench_.past.was_erased_by_peer(table_, offered.after))
     row.parents = News::some;
   row.childs = childs_news(offered.after, row.is_at_child);
   if (row.childs == News::unknown && terms.direction == Direction::down && !inquest_.went_back)
@@ -210,6 +201,21 @@ bool Weighing::alters_sums(Change offered, Row current) const {
       return true;
   }
   return false;
+}
+
+/// A value that the child has just sent again may have lost to one of ours, in the time that we have lost.
+bool Weighing::undoes_replay(Change offered) {
+  bool undoes = false;
+  bench_.past.if_unscanned(table_, offered.after, [&](Change replayed) {
+    for (size_t i = table_.key_width; i < table_.width() && replayed.action != Action::erase; ++i) {
+      const bool was_written = replayed.action == Action::insert || replayed.before[i] != replayed.after[i];
+      const bool stays = offered.action != Action::erase &&
+                         (!offered.after[i].present() || offered.after[i] == replayed.after[i] ||
+                          share_.rules[i].resolve == Resolve::add);
+      undoes = undoes || (was_written && !stays);
+    }
+  });
+  return undoes;
 }
 
 void Weighing::carry_out(Ruling ruling, Change offered, Row current) {

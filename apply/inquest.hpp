@@ -19,25 +19,20 @@ struct Doubt {
 
 /// What a parent knows as it goes through a child's findings, and what comes of them.
 struct Inquest {
-  explicit Inquest(const std::filesystem::path& spill_folder)
-      : lost(spill_folder), news(spill_folder), relayed(spill_folder) {}
+  explicit Inquest(const std::filesystem::path& spill_folder) : lost(spill_folder), news(spill_folder) {}
 
   /// Whether a change that the child sends again may have had its effect here already.
   bool suspects(LinkId link, const Table& table, const Rules& rules, Change change, const Provenance& from);
 
-  /// Whether another link has deleted the row. If it had also made it, no batch of ours may tell of either.
-  bool was_erased_elsewhere(LinkId link, const Table& table, Row key);
-
   Aim aim{};
   BatchNumber survey;
-  bool is_blind = false;   ///< Our batches do not tell all that the child has missed.
-  bool went_back = false;  ///< Our database may have lost what the child's has.
-  bool knows_base = true;  ///< It is known which of our batches the child's database has seen.
-  bool knows_lost = true;  ///< `lost` is complete.
-  ChangeIndex lost;        ///< The child's changes that we have, and its database has lost.
-  ChangeIndex news;        ///< Our changes that the child has, and our database has lost.
-  ChangeIndex relayed;     ///< What we have applied from other links, once `read_relayed` has been called.
-  std::function<void(ChangeIndex&)> read_relayed;
+  bool is_blind = false;                ///< Our batches do not tell all that the child has missed.
+  bool went_back = false;               ///< Our database may have lost what the child's has.
+  bool knows_base = true;               ///< It is known which of our batches the child's database has seen.
+  bool knows_lost = true;               ///< `lost` is complete.
+  bool missed_epoch = false;            ///< The child has been brought level with a history that is not ours.
+  ChangeIndex lost;                     ///< The child's changes that we have, and its database has lost.
+  ChangeIndex news;                     ///< Our changes that the child has, and our database has lost.
   std::set<TableId> provided;           ///< By our own parent.
   std::map<Token, BatchNumber> sights;  ///< The child's last batch that each lost scan had seen.
   bool has_moved_on = false;            ///< As in `Findings`.
@@ -77,6 +72,7 @@ class Weighing {
   bool rewind(std::span<Value> row, std::vector<bool>& is_overwritten, Arena& keeper);
   bool merge_three_ways(Change offered, Row current, std::span<Value> seen, Arena& keeper);
   bool alters_sums(Change offered, Row current) const;
+  bool undoes_replay(Change offered);
   void carry_out(Ruling ruling, Change offered, Row current);
 
   const Bench& bench_;

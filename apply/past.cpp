@@ -46,8 +46,12 @@ void ChangeIndex::find(LinkId link, const Table& table, Row row, const Visit& vi
 }
 
 Past::Past(Transaction& transaction, LinkId link, const std::filesystem::path& spill_folder,
-           std::function<void(ChangeIndex&)> read_sent)
-    : transaction_(transaction), link_(link), spill_folder_(spill_folder), read_sent_(std::move(read_sent)) {}
+           std::function<void(ChangeIndex&)> read_sent, std::function<void(ChangeIndex&)> read_relayed)
+    : transaction_(transaction),
+      link_(link),
+      spill_folder_(spill_folder),
+      read_sent_(std::move(read_sent)),
+      read_relayed_(std::move(read_relayed)) {}
 
 void Past::each_sent(const Table& table, Row row, BatchNumber base,
                      const std::function<void(Change)>& visit) {
@@ -55,6 +59,15 @@ void Past::each_sent(const Table& table, Row row, BatchNumber base,
   sent_->find(link_, table, row, [&](BatchNumber batch, Change change) {
     if (batch > base) visit(change);
   });
+}
+
+bool Past::was_erased_by_peer(const Table& table, Row row) {
+  if (!relayed_) read_relayed_(relayed_.emplace(spill_folder_));
+  bool was_erased = false;
+  relayed_->find(link_, table, row, [&](BatchNumber, Change change) {
+    was_erased = was_erased || change.action == Action::erase;
+  });
+  return was_erased;
 }
 
 void Past::catch_up() {

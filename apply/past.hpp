@@ -1,4 +1,4 @@
-// What an apply must know of this site's own recent changes. Both kinds are indexed only when they are asked
+// What an apply must know of this site's own recent changes. Each kind is indexed only when it is asked
 // for, so a batch that crosses nothing pays nothing.
 #pragma once
 
@@ -35,9 +35,10 @@ class ChangeIndex {
 
 class Past {
  public:
-  /// `read_sent` adds the changes of the link's batches that the peer's may not have seen.
+  /// `read_sent` adds the changes of the link's batches that the peer's may not have seen, and `read_relayed`
+  /// those that have been applied here.
   Past(Transaction& transaction, LinkId link, const std::filesystem::path& spill_folder,
-       std::function<void(ChangeIndex&)> read_sent);
+       std::function<void(ChangeIndex&)> read_sent, std::function<void(ChangeIndex&)> read_relayed = {});
 
   /// The row's changes in the batches after `base`.
   void each_sent(const Table& table, Row row, BatchNumber base, const std::function<void(Change)>& visit);
@@ -52,12 +53,18 @@ class Past {
   /// The same, if anybody but the peer has had a hand in it.
   void if_changed_by_others(const Table& table, Row row, const std::function<void(Change)>& visit);
 
+  /// Whether a batch that was applied here has deleted the row. If the row was not here then, or had only
+  /// just come, no batch of ours tells of that.
+  bool was_erased_by_peer(const Table& table, Row row);
+
  private:
   Transaction& transaction_;
   LinkId link_;
   std::filesystem::path spill_folder_;
   std::function<void(ChangeIndex&)> read_sent_;
+  std::function<void(ChangeIndex&)> read_relayed_;
   std::optional<ChangeIndex> sent_;
+  std::optional<ChangeIndex> relayed_;
   std::optional<ChangeIndex> unscanned_;
 };
 

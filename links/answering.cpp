@@ -36,6 +36,7 @@ class Answering {
       if (body.header().kind == ChunkKind::checksums)
         compare(body.header().table, body.read_record<TableChecksums>());
     }
+    for (const MadeBatch& batch : overtaken_) send_again(batch, {batch.header.id, true});
     out_.cut();
     return out_.bodies().front();
   }
@@ -99,12 +100,20 @@ class Answering {
       chains = header.id.number > survey_.applied.number &&
                (begins_epoch(header.id.number) ? chains : header.previous == chain);
       if (chains) chain = header.id.token;
+      if (header.errand != Errand::none) continue;
       // Past a hole, changes would come before the older ones that only the rows can show.
-      if (header.errand != Errand::none || (has_hole_ && !chains && !batch.is_disowned)) continue;
-      out_.mark(ChunkKind::replay, {}, to_bytes(Replay{header.id, batch.is_disowned, chains}));
-      for (BodyReader body(store_, tape_of(batch.body), header.size, decoder_); body.next();)
-        out_.copy(body.whole_chunk());
+      if (!has_hole_ || chains || batch.is_disowned) {
+        send_again(batch, {header.id, batch.is_disowned, chains});
+      } else if (header.id.number > stream_.confirmed && header.base < footing_.level_at.number) {
+        overtaken_.push_back(batch);
+      }
     }
+  }
+
+  void send_again(const MadeBatch& batch, const Replay& replay) {
+    out_.mark(ChunkKind::replay, {}, to_bytes(replay));
+    for (BodyReader body(store_, tape_of(batch.body), batch.header.size, decoder_); body.next();)
+      out_.copy(body.whole_chunk());
   }
 
   void name_rows(const BatchHeader& lost) {
@@ -185,6 +194,8 @@ class Answering {
   bool has_hole_ = false;
   bool may_all_hold_news_ = false;
   std::set<TableId> may_hold_news_;
+  // Batches past a hole, whose writes the parent's may have overwritten here. They go last, to be logged.
+  std::vector<MadeBatch> overtaken_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "apply/key_blocks.hpp"
 #include "delivery/inbox.hpp"
 #include "links/records.hpp"
+#include "links/relayed.hpp"
 
 namespace packmule {
 
@@ -16,7 +17,9 @@ Application::Application(const Workplace& place, const Link& link, std::span<con
       catalog_(store_, place.database),
       applied_(applied_batch(*transaction_, link.id)),
       table_of_([this](TableId id) -> const Table& { return table(id); }),
-      past_(*transaction_, link.id, place.store.folder(), [this](ChangeIndex& index) { read_sent(index); }),
+      past_(
+          *transaction_, link.id, place.store.folder(), [this](ChangeIndex& index) { read_sent(index); },
+          [this](ChangeIndex& index) { index_relayed(store_, *transaction_, catalog_, link_.id, index); }),
       bench_{*transaction_,       past_, link.id, link.peer, place.clock.now(), left_out, attempt_.offenders,
              place.store.folder()} {
   const BatchHeader& first = batches.front();

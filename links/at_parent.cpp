@@ -1,10 +1,8 @@
 #include <bit>
 
 #include "apply/from_child.hpp"
-#include "delivery/inbox.hpp"
 #include "links/application.hpp"
 #include "links/hearing.hpp"
-#include "links/records.hpp"
 #include "publications/checksums.hpp"
 
 namespace packmule {
@@ -29,7 +27,6 @@ class AtParent final : public Application {
     if (first.errand != Errand::findings) return;
     hearing_.emplace(store_, *transaction_, link.id, first, applied_, mappings_, table_of_,
                      place.store.folder());
-    hearing_->inquest().read_relayed = [this](ChangeIndex& index) { read_relayed(index); };
   }
   ~AtParent() override { applier_.reset(); }
 
@@ -42,24 +39,6 @@ class AtParent final : public Application {
     index_sent(store_, link_.id, hearing_ ? hearing_->base() : batches_.front().base, mappings_, table_of_,
                recovers ? Detail::whole_changes : Detail::keys, index,
                recovers ? Lookback::all_kept : Lookback::unfreed);
-  }
-
-  void read_relayed(ChangeIndex& index) {
-    const Mappings from_parent = mappings_of(provided_tables(*transaction_), catalog_, {});
-    ChunkDecoder decoder;
-    for (const Link& other : Links::all(store_)) {
-      if (other.id == link_.id) continue;
-      const BatchNumber applied = applied_batch(*transaction_, other.id).number;
-      BodyIndexer indexer(link_.id, other.leads_to_child() ? mappings_ : from_parent, table_of_, Detail::keys,
-                          index);
-      ArrivingBatches::each_from(store_, other.id, BatchNumber(), [&](const ArrivingBatch& batch) {
-        const BatchNumber number = batch.header.id.number;
-        if (number > applied || !batch.is_whole()) return number < applied;
-        for (BodyReader body(store_, tape_of(other.id, number), batch.header.size, decoder); body.next();)
-          indexer.add(body, number);
-        return true;
-      });
-    }
   }
 
   bool take_own_kind(BodyReader& body, const BatchHeader&) override {

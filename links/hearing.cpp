@@ -40,6 +40,7 @@ void Hearing::recall(const BatchHeader& batch, const Mappings& mappings, const T
   inquest_.went_back = findings_.parent_went_back;
   inquest_.has_moved_on = findings_.has_moved_on;
   for (const auto& [scan, applied] : findings_.sights) inquest_.sights[scan] = applied;
+  inquest_.missed_epoch = applied_.number && epoch_of(applied_.number) < epoch_of(findings_.ancestry.floor);
   inquest_.doubted = doubted_rows(transaction_, link_);
   for (const auto& [id, binding] : provided_tables(transaction_)) inquest_.provided.insert(binding.table);
 

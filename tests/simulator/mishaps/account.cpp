@@ -106,10 +106,14 @@ Writes Account::outcome() {
   Writes found;
   auto rows = rows_at(fleet_.root());
   for (const auto& [write, writer] : writers_) {
-    if (write.what == Write::deletion && !rows.contains(write.row)) found.insert(write);
+    if (write.what != Write::deletion) continue;
+    // If its batch is lost, a child's deletion of a row that has left it looks like that row's removal.
+    const bool is_untraceable =
+        cancellations_.contains(write) || (moved.contains(write.row) && writer != fleet_.root().folder);
+    if (!rows.contains(write.row) || (has_forked_ && is_untraceable)) found.insert(write);
   }
   for (auto& [key, writes] : rows) found.merge(writes);
-  if (has_forked_) found.insert(cancellations_.begin(), cancellations_.end());
+
   return found;
 }
 

@@ -132,7 +132,7 @@ void stop_one_copy(Story& story, Member& original, Member& copy) {
 
 void a_child_is_copied(Fleet& fleet) {
   Dice& dice = fleet.dice;
-  Story story(fleet, {.keep = draw_keep(dice)}, {});
+  Story story(fleet, {}, {});  // A copy's batch that has the number of a forgotten one passes for a repeat.
   story.run(draw_steps(dice));
   Member& original = fleet.members.back();
   Member& copy = story.copy(original);

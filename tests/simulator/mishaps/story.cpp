@@ -201,9 +201,7 @@ void Story::end() {
   fleet.heal_and_drain();
   check_convergence(fleet, depot);
   account.check_nothing_is_lost();
-  for (Member& member : fleet.members) {
-    if (member.parent != nullptr) fleet.tally.epochs += stream_to(member, member.parent->name).epoch.count;
-  }
+  fleet.tally.epochs += count_epochs(fleet);
   if (fleet.dice.chance(0.3)) check_verification_finds_nothing(fleet);
   check_shelves_empty(fleet, keep_);
   check_convergence(fleet, depot);
