@@ -4,7 +4,8 @@ JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 CTEST_FLAGS ?=
 SEEDS ?= 1-5000 5001-10000 1000001-1000250 1000251-1000500 \
-         500001-502500 502501-505000 1500001-1500100 1500101-1500200
+         500001-502500 502501-505000 1500001-1500100 1500101-1500200 \
+         750001-755000 755001-760000 1750001-1750100 1750101-1750200
 FUZZERS ?= message body ticket pgoutput
 FUZZ_SECONDS ?= 600
 
@@ -30,8 +31,7 @@ test:
 	@$(compile) packmule_tests
 	cd $(BUILD) && ctest --parallel $(JOBS) --output-on-failure --no-tests=error $(CTEST_FLAGS)
 
-# Each range of SEEDS gets a process of its own. Seeds above a million mix PostgreSQL with SQLite. In the upper
-# half of each million, rows follow others and subscriptions change.
+# Each range of SEEDS gets a process of its own. docs/architecture.md says what each range draws.
 soak:
 	@scripts/install-packages build demo test
 	@$(configure) -DPACKMULE_TESTS=ON

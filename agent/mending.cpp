@@ -25,15 +25,15 @@ void forgive_clone(Site& site, const Link& link) {
 
 }  // namespace
 
-std::vector<std::string> skip_offenders(Site& site, const Link& link, bool is_dry_run) {
+Applied skip_offenders(Site& site, const Link& link, bool is_dry_run) {
   const auto lock = site.lock_work();
   const Workplace place = site.workplace();
   if (!is_dry_run) forgive_clone(site, link);
   scan(place);
-  if (is_dry_run) return rehearse_skip(place, link).skipped;
-  const Applied applied = apply_waiting(place, link, OnError::skip);
+  if (is_dry_run) return rehearse_skip(place, link);
+  Applied applied = apply_waiting(place, link, OnError::skip);
   scan(place);
-  return applied.skipped;
+  return applied;
 }
 
 void close_conflicts(Site& site, const std::vector<int64_t>& ids, Verdict verdict) {

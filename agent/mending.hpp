@@ -2,11 +2,12 @@
 #pragma once
 
 #include "agent/site.hpp"
+#include "links/applying.hpp"
 
 namespace packmule {
 
-/// Returns why each row was skipped, or would be. It also frees a link that is held for a copied site.
-std::vector<std::string> skip_offenders(Site& site, const Link& link, bool is_dry_run);
+/// Returns what was skipped, or would be. It also frees a link that is held for a copied site.
+Applied skip_offenders(Site& site, const Link& link, bool is_dry_run);
 
 enum class Verdict { restore, dismiss };
 

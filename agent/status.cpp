@@ -11,6 +11,14 @@ namespace packmule {
 
 namespace {
 
+/// A pass may publish a scan and trim the log between our looks.
+bool is_out_of_step(Site& site) {
+  const Token last = last_scan(site.store());
+  const Bookmarks marks = site.database().bookmarks();
+  return !marks.is_log_whole ||
+         (std::ranges::find(marks.tokens, last) == marks.tokens.end() && last == last_scan(site.store()));
+}
+
 void add_verification(LinkStatus& status, const Stream& stream, const Verification& last) {
   if (last.survey == stream.last_survey) status.differing = last.differing;
   status.is_repaired = last.is_repaired;
@@ -31,6 +39,7 @@ SiteStatus status_of(Site& site) {
     }
     const auto counts = site.database().count_conflicts();
     conflicts.emplace(counts.begin(), counts.end());
+    status.is_restored = is_out_of_step(site);
     status.log_held = site.database().log_held();
     status.waiting_columns = waiting_columns(site.workplace());
     if (stoppage.empty()) status.keys = key_standings(site.workplace());
@@ -43,6 +52,7 @@ SiteStatus status_of(Site& site) {
     if (conflicts) each.conflicts = (*conflicts)[link.peer.text()];
     if (verifications.contains(link.id))
       add_verification(each, stream_of(store, link.id), verifications.at(link.id));
+    if (status.is_restored && each.standing.state == LinkState::ok) each.standing.state = LinkState::loading;
     if (!stoppage.empty()) each.standing.state = LinkState::held;
   }
   std::ranges::stable_sort(status.keys, {}, [](const TableKeys& each) {

@@ -17,7 +17,8 @@ struct LinkStatus {
 };
 
 struct SiteStatus {
-  std::string trouble;  ///< Of the site as a whole, at its last pass.
+  std::string trouble;       ///< Of the site as a whole, at its last pass.
+  bool is_restored = false;  ///< And no pass has met that yet.
   std::vector<LinkStatus> links;
   std::optional<uint64_t> log_held;
   std::vector<WaitingColumn> waiting_columns;

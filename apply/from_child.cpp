@@ -89,6 +89,10 @@ class FromChild final : public Applier {
                   const Provenance& from) {
     bench_.transaction.fetch(*share.table, offered.after, [&](size_t first, const Rows& current) {
       if (!from.kinds.empty()) spell_as_current(*share.table, from.kinds, offered, first, current);
+      for (size_t i = 0; i < current.size(); ++i) {
+        if (has_reused_key(share, offered[first + i], current[i], from))
+          note_reused_key(*share.table, current[i]);
+      }
       Changes changes;
       changes.reset(share.table->width());
       std::vector<Fitting> their_fittings;
@@ -111,6 +115,31 @@ class FromChild final : public Applier {
     Authority& authority =
         present_authorities_.try_emplace(owed->first, catalog_, owed->second, tenure_).first->second;
     return Weighing(bench_, owed->second, authority, tenure_, from).weigh(offered, first, current, seen);
+  }
+
+  /// Whether the row was made in a time that a restore undid, and its key was then given out again.
+  bool has_reused_key(const Share& share, Change change, Row current, const Provenance& from) {
+    if (from.inquest == nullptr || from.inquest->aim != Aim::recover || !is_namesake(share, change, current))
+      return false;
+    const auto was_inserted = [&](ChangeIndex& index) {
+      bool found = false;
+      index.find(bench_.link, *share.table, current,
+                 [&](BatchNumber, Change each) { found = found || each.action == Action::insert; });
+      return found;
+    };
+    if (is_own_key(current[*share.counted_key()].as_integer(), from.inquest->numbers))
+      return from.gap && was_inserted(from.inquest->news) && authority_of(share).owns(current);
+    return (from.gap ? from.may_hold_news : from.warrant == Warrant::doubtful) &&
+           was_inserted(from.inquest->lost);
+  }
+
+  /// As for any namesake, so that the child's rows which need it do not come to need ours.
+  void note_reused_key(const Table& table, Row current) {
+    namesakes_.add(table, current,
+                   {.reason = fmt::format("a restored site gave one generated key to two rows ({}, {})",
+                                          table.name, table.show_key(current)),
+                    .has_reused_key = true});
+    write_row(bench_.transaction, table, current, {}, {bench_.link});
   }
 
   /// A namesake may be the same row, as another child has given it back.
@@ -139,6 +168,7 @@ class FromChild final : public Applier {
     const Table& table = *share.table;
     const BatchNumber base = from.base;
     if (change.action == Action::erase && !share.terms.deletes) return;
+    if (!from.gap && has_reused_key(share, change, current, from)) return note_reused_key(table, current);
     if (may_be_applied_already(share, change, current, from)) {
       bench_.log(table, change.after, current, base, true);
       if (!is_evident(change, current, share.rules))

@@ -5,6 +5,7 @@
 #include "apply/applier.hpp"
 #include "apply/authority.hpp"
 #include "apply/ruling.hpp"
+#include "model/site_numbers.hpp"
 
 namespace packmule {
 
@@ -26,6 +27,7 @@ struct Inquest {
 
   Aim aim{};
   BatchNumber survey;
+  SiteNumbers numbers;                  ///< Ours.
   bool is_blind = false;                ///< Our batches do not tell all that the child has missed.
   bool went_back = false;               ///< Our database may have lost what the child's has.
   bool knows_base = true;               ///< It is known which of our batches the child's database has seen.

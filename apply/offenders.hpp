@@ -16,6 +16,9 @@ struct Offence {
   bool is_trespass = false;
   /// It may be only the result of another that was found with it, so a hold does not name it.
   bool is_sequel = false;
+  /// A restored site gave its key to a second row. It and the rows that need it are skipped unasked.
+  bool has_reused_key = false;
+  bool is_script = false;  ///< It is no row, but SQL that was passed through.
 };
 
 /// A batch is tried, and if it has offenders it is rolled back and may be tried again without their changes.

@@ -60,17 +60,21 @@ class Applying {
   void apply_first(Batches waiting) {
     Offenders left_out;
     Attempt attempt;
+    bool asks = on_error_ == OnError::hold;
     while ((attempt = apply_batches(place_, link_, waiting.first(1), left_out, ending_)).offenders.size() >
            0) {
+      asks = asks && std::ranges::none_of(attempt.offenders.all(),
+                                          [](const auto& each) { return each.second.has_reused_key; });
       for (const auto& [row, offence] : attempt.offenders.all()) {
         const bool is_new = !left_out.all().contains(row);
-        const bool needs_person = on_error_ == OnError::hold && !offence.is_trespass && !offence.is_sequel;
+        const bool needs_person = asks && !offence.is_trespass && !offence.is_sequel;
         if (!is_new || needs_person) throw hold_for(offence);
         left_out.add(row, offence);
       }
     }
     for (const auto& [row, offence] : left_out.all()) {
-      if (!offence.is_trespass) done_.skipped.push_back(offence.reason);
+      if (offence.is_script) ++done_.scripts_skipped;
+      if (!offence.is_trespass && !offence.is_script) done_.skipped.push_back(offence.reason);
     }
     if (left_out.size() > 0) ++batches_cut_;
     note_success(1, attempt);

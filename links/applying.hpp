@@ -8,6 +8,7 @@ namespace packmule {
 struct Applied {
   size_t batches = 0;
   std::vector<std::string> skipped;  ///< Why each row was.
+  size_t scripts_skipped = 0;
 };
 
 /// Applies the whole batches that wait on a link, in order. One that cannot be applied holds the link: that

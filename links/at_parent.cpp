@@ -25,8 +25,7 @@ class AtParent final : public Application {
     mappings_ = mappings_of(shares_);
     applier_ = make_parents_applier(bench_, store_, catalog_, shares_, *present_);
     if (first.errand != Errand::findings) return;
-    hearing_.emplace(store_, *transaction_, link.id, first, applied_, mappings_, table_of_,
-                     place.store.folder());
+    hearing_.emplace(place, store_, *transaction_, link.id, first, applied_, mappings_, table_of_);
   }
   ~AtParent() override { applier_.reset(); }
 

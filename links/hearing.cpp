@@ -6,14 +6,13 @@
 
 namespace packmule {
 
-Hearing::Hearing(const StoreReader& store, Transaction& transaction, LinkId link, const BatchHeader& batch,
-                 BatchId applied, const Mappings& mappings, const TableOf& table_of,
-                 const std::filesystem::path& spill_folder)
+Hearing::Hearing(const Workplace& place, const StoreReader& store, Transaction& transaction, LinkId link,
+                 const BatchHeader& batch, BatchId applied, const Mappings& mappings, const TableOf& table_of)
     : store_(store),
       transaction_(transaction),
       link_(link),
       applied_(applied),
-      inquest_(spill_folder),
+      inquest_(place.store.folder()),
       base_(batch.base) {
   ChunkDecoder decoder;
   BodyReader body(store, tape_of(link, batch.id.number), batch.size, decoder);
@@ -24,6 +23,7 @@ Hearing::Hearing(const StoreReader& store, Transaction& transaction, LinkId link
     malformed("findings");
   inquest_.aim = findings_.aim == Aim::adopt && applied.number ? Aim::recover : findings_.aim;
   inquest_.survey = batch.base;
+  inquest_.numbers = place.numbers;
   if (findings_.aim >= Aim::recover) recall(batch, mappings, table_of);
 }
 

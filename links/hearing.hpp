@@ -3,6 +3,7 @@
 #include "apply/inquest.hpp"
 #include "links/body_reader.hpp"
 #include "links/sent.hpp"
+#include "links/workplace.hpp"
 #include "messages/message.hpp"
 #include "messages/survey.hpp"
 
@@ -12,9 +13,8 @@ namespace packmule {
 class Hearing {
  public:
   /// `applied` is the child's last batch before these.
-  Hearing(const StoreReader& store, Transaction& transaction, LinkId link, const BatchHeader& batch,
-          BatchId applied, const Mappings& mappings, const TableOf& table_of,
-          const std::filesystem::path& spill_folder);
+  Hearing(const Workplace& place, const StoreReader& store, Transaction& transaction, LinkId link,
+          const BatchHeader& batch, BatchId applied, const Mappings& mappings, const TableOf& table_of);
 
   Inquest& inquest() { return inquest_; }
   /// What the child's rows are known to have seen of ours.

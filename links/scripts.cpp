@@ -23,7 +23,9 @@ bool try_script(Transaction& transaction, const Script& script, const std::strin
     found.add(name, {.is_trespass = true});
   } catch (const Error& error) {
     if (error.remedy() != Remedy::hold_link) throw;
-    found.add(name, {error.about("the SQL that was passed through fails").what(), "Mend the cause here"});
+    found.add(name, {.reason = error.about("the SQL that was passed through fails").what(),
+                     .advice = "Mend the cause here",
+                     .is_script = true});
   }
   return false;
 }
@@ -52,6 +54,8 @@ std::vector<Error> run_scripts(Transaction& transaction, const Link& parent,
           passed_over(parent, script,
                       "It writes replicated rows, and may have done so before this site was restored. Those "
                       "have come back from the parent.\nIf it does anything else, pass that through again."));
+    } else {
+      warnings.push_back(passed_over(parent, script, "It failed, and none of it was kept."));
     }
   }
   met.erase(met.begin(), met.end() - std::min(std::ssize(met), most_remembered));

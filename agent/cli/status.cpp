@@ -87,6 +87,8 @@ void print_text(const Site& site, SiteStatus status, Console& console) {
     if (const auto note = comparison_of(each); !note.empty())
       console.print(each.link.peer.text() + ": " + note);
   }
+  if (status.is_restored)
+    console.print("The site was restored, or its log was lost. The next pass starts to mend that.");
   if (site.is_migrating()) console.print("Passes wait for: packmule migrate --end");
   for (const auto& [table, column, is_here] : status.waiting_columns)
     console.print(fmt::format("The column {} of {} waits: only {} has it.", column, table,
