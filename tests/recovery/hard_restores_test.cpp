@@ -73,7 +73,7 @@ TEST_CASE("a restored child runs a script again on level rows, unless it writes 
   shop.settle(3);
   backup.restore("database");
   shop.recover();
-  CHECK(rows_at(shop, "north", "seen") == Lines{"1", "2", "3", "10"});
+  CHECK(shop.database("north").rows("SELECT id FROM seen ORDER BY id") == Lines{"1", "2", "3", "10", "11"});
   shop.check_all(Shop::note_ids, {"1", "2", "3", "10", "11"});
 }
 

@@ -72,7 +72,7 @@ TEST_CASE("simulated fleets recover from every mishap in the next 100 seeds") { 
 
 TEST_CASE("simulated fleets of both engines recover from every mishap") {
   const uint64_t first = first_mixed_seed - 1 + first_mishap_seed;
-  const Tally tally = run_with_faults(first, first + 7);
+  const Tally tally = run_with_faults(first, first + 11);
   CHECK(tally.links.size() == 4);
   CHECK(tally.epochs > 0);
 }
