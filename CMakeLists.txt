@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 4.4)
 project(packmule VERSION 0.1.0 LANGUAGES CXX)
 
 option(PACKMULE_TESTS "Build the tests and the benchmarks" OFF)
@@ -6,14 +6,23 @@ option(PACKMULE_SANITIZE "Build with the address and undefined-behaviour sanitiz
 option(PACKMULE_FUZZ "Build the fuzzers, which need clang" OFF)
 option(PACKMULE_WERROR "Make every warning an error" OFF)
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "packmule needs GCC 16 or later, and ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}. "
+                      "Name another with CXX, and run: make clean")
+endif()
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_FLAGS_RELEASE -O2)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Most of a file's compile time goes on templates that its neighbours use too, so they are compiled in groups.
+# That needs the names in a folder's anonymous namespaces to differ.
+option(CMAKE_UNITY_BUILD "Compile a folder's files in groups" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_compile_options(-Wall -Wextra -Wconversion -Wno-missing-field-initializers)
@@ -45,7 +54,6 @@ pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3>=3.37)
 pkg_check_modules(zmq REQUIRED IMPORTED_TARGET libzmq>=4.3.3)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
-# Most of a file's compile time goes on these.
 set(common_headers <algorithm> <chrono> <filesystem> <functional> <map> <memory> <optional> <set> <span> <string>
                    <vector> <fmt/format.h>)
 

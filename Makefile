@@ -11,6 +11,8 @@ FUZZ_SECONDS ?= 600
 
 configure = cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
 compile = cmake --build $(BUILD) --parallel $(JOBS) --target
+# Clang's tools use the standard library of the GCC that builds the program.
+gcc_library = --gcc-install-dir=$(dir $(shell $(CXX) -print-libgcc-file-name))
 MAKEFLAGS += --no-print-directory
 
 .PHONY: all demo test soak fuzz bench format lint clean
@@ -41,7 +43,8 @@ soak:
 # One after another. Each keeps its corpus for the next time, and leaves an input that it fails on beside that.
 fuzz:
 	@scripts/install-packages build fuzz
-	@cmake -S . -B $(BUILD)/fuzzing --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++ -DPACKMULE_FUZZ=ON
+	@cmake -S . -B $(BUILD)/fuzzing --log-level=WARNING -DPACKMULE_FUZZ=ON \
+	  -DCMAKE_CXX_COMPILER=clang++-22 -DCMAKE_CXX_FLAGS=$(gcc_library)
 	@cmake --build $(BUILD)/fuzzing --parallel $(JOBS) --target $(FUZZERS:%=fuzz_%)
 	cd $(BUILD)/fuzzing && for name in $(FUZZERS); do \
 	  mkdir -p corpus/$$name && \
@@ -57,14 +60,16 @@ bench:
 
 format:
 	@scripts/install-packages lint
-	git ls-files -z '*.cpp' '*.hpp' | xargs -0 clang-format -i
+	git ls-files -z '*.cpp' '*.hpp' | xargs -0 clang-format-22 -i
 
-# With no precompiled headers, which clang cannot read, and which would hide a missing include.
+# File by file, and with no precompiled headers, which clang cannot read. Either would hide a missing include.
 lint:
 	@scripts/install-packages build test lint
-	@cmake -S . -B $(BUILD)/lint --log-level=WARNING -DPACKMULE_TESTS=ON -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
-	git ls-files -z '*.cpp' '*.hpp' | xargs -0 clang-format --dry-run --Werror
-	git ls-files -z '*.cpp' | xargs -0 -n 1 -P $(JOBS) clang-tidy --quiet -p $(BUILD)/lint --extra-arg=-w
+	@cmake -S . -B $(BUILD)/lint --log-level=WARNING -DPACKMULE_TESTS=ON -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON \
+	  -DCMAKE_UNITY_BUILD=OFF
+	git ls-files -z '*.cpp' '*.hpp' | xargs -0 clang-format-22 --dry-run --Werror
+	git ls-files -z '*.cpp' | xargs -0 -n 1 -P $(JOBS) clang-tidy-22 --quiet -p $(BUILD)/lint \
+	  --extra-arg=-w --extra-arg=$(gcc_library)
 
 clean:
 	rm -rf $(BUILD)

@@ -13,7 +13,7 @@ namespace {
 using Home = Shelf<ShelfName::home, std::vector<uint64_t>>;
 
 std::vector<uint64_t> home_of(const std::filesystem::path& queue_folder) {
-  struct statx file {};
+  struct statx file{};
   if (::statx(AT_FDCWD, (queue_folder / "queue").c_str(), 0, STATX_INO | STATX_BTIME, &file) != 0) return {};
   return {file.stx_ino, static_cast<uint64_t>(file.stx_btime.tv_sec), file.stx_btime.tv_nsec};
 }

@@ -55,7 +55,7 @@ void check_subscribers(Site& site, const Publication& publication, std::vector<s
 
 void check_name(const std::string& name, std::vector<std::string>& faults) {
   constexpr size_t longest = 128;
-  if (name.empty() || name.size() > longest || name.find('=') != std::string::npos) {
+  if (name.empty() || name.size() > longest || name.contains('=')) {
     faults.push_back(fmt::format("its name must have 1 to {} characters, and no '='", longest));
   }
 }

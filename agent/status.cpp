@@ -16,7 +16,7 @@ bool is_out_of_step(Site& site) {
   const Token last = last_scan(site.store());
   const Bookmarks marks = site.database().bookmarks();
   return !marks.is_log_whole ||
-         (std::ranges::find(marks.tokens, last) == marks.tokens.end() && last == last_scan(site.store()));
+         (!std::ranges::contains(marks.tokens, last) && last == last_scan(site.store()));
 }
 
 void add_verification(LinkStatus& status, const Stream& stream, const Verification& last) {

@@ -8,7 +8,9 @@ namespace packmule {
 class SystemClock final : public Clock {
  public:
   Time now() const override { return std::chrono::floor<Duration>(std::chrono::system_clock::now()); }
-  FineTime finely() const override { return std::chrono::floor<FineTime::duration>(std::chrono::system_clock::now()); }
+  FineTime finely() const override {
+    return std::chrono::floor<FineTime::duration>(std::chrono::system_clock::now());
+  }
 };
 
 class SystemRandom final : public Random {

@@ -24,7 +24,7 @@ void Authority::examine(const Rows& current, const Rows& proposed) {
   strict_.forget();
   strict_.test(current, before_);
   after_ = keeps(proposed, false);
-  const bool are_all_kept = std::ranges::find(after_, false) == after_.end();
+  const bool are_all_kept = !std::ranges::contains(after_, false);
   after_by_value_ = are_all_kept ? after_ : keeps(proposed, true);
 }
 

@@ -289,8 +289,7 @@ class FromChild final : public Applier {
     const auto& visible = shares_.at(stuck.table.id).visible;
     const auto reason = lower_case(stuck.reason);
     for (ColumnIndex i = 0; i < stuck.table.width(); ++i) {
-      if (std::ranges::find(visible, i) == visible.end() &&
-          reason.find(lower_case(stuck.table.columns[i].name)) != std::string::npos)
+      if (!std::ranges::contains(visible, i) && reason.contains(lower_case(stuck.table.columns[i].name)))
         return true;
     }
     return false;

@@ -12,8 +12,7 @@ class FromParent final : public Applier {
       : bench_(bench), has_children_(has_children), is_recovering_(is_recovering) {}
 
   void apply(const Table& table, Changes& changes, const Provenance& from) override {
-    if (std::ranges::find(changes.actions, Action::ask) != changes.actions.end())
-      malformed("change from a parent");
+    if (std::ranges::contains(changes.actions, Action::ask)) malformed("change from a parent");
     answered_ = from.base;
     sums_.clear();
     if (!from.kinds.empty()) misfits_.sort_out(table, changes, from.base);

@@ -29,9 +29,7 @@ Doubt Doubt::on(const Table& table, Row row, Token scan) {
   return {fingerprint(packed_key(table, row)), scan};
 }
 
-bool has_sums(const Rules& rules) {
-  return std::ranges::find(rules, Resolve::add, &Rule::resolve) != rules.end();
-}
+bool has_sums(const Rules& rules) { return std::ranges::contains(rules, Resolve::add, &Rule::resolve); }
 
 bool is_evident(Change change, Row current, const Rules& rules) {
   if (takes_row_away(change.action)) return !exists(current);

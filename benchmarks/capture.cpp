@@ -8,7 +8,7 @@
 namespace packmule::bench {
 namespace {
 
-constexpr const char* method =
+constexpr const char* capture_method =
     R"(The application's time for the same prepared statements on a table of {} orders, from open to close: with no
 capture, under packmule's triggers, and under the session extension. The triggers' log outlives a crash, so the
 session extension's changeset is likewise saved in a table, by the transaction that it describes.)";
@@ -60,7 +60,7 @@ void compare_capture(const Effort& effort, const Shop& shop, const Checkpoint& l
 
 void capture_suite(const Effort& effort) {
   const Shop shop(effort.scaled(200'000));
-  start_table("Capture", fmt::format(method, show_count(shop.rows)),
+  start_table("Capture", fmt::format(capture_method, show_count(shop.rows)),
               {"Transactions", "No capture", "Slowdown under packmule", "Under the session extension"});
   shop.pair.settle();
   for (const char* name : {uncaptured, peer}) shop.pair.copy_in(shop.original(), name);

@@ -15,7 +15,7 @@ namespace {
 using test::FtpServer;
 using test::MailServer;
 
-constexpr const char* method =
+constexpr const char* carriers_method =
     R"(A backlog of {} of random bytes, up to a server on loopback and down again, beside one `curl` command for each
 direction. Scan and apply are left out: the backlog is queued while the link has no carrier, and the child's
 database is locked during its pass. The child then applies with no carrier, which shows that it had everything.
@@ -59,9 +59,9 @@ std::string toml_of(const CarrierSettings& settings) {
 }
 
 /// A parent with a backlog in its queue, which each race carries anew.
-class Backlog {
+class Cargo {
  public:
-  explicit Backlog(int64_t blobs) : pair_(create_empty(), blobs_table, "none") {
+  explicit Cargo(int64_t blobs) : pair_(create_empty(), blobs_table, "none") {
     pair_.settle();
     add_settings(child, "busy_timeout = '0'\n");
     insert_noise(pair_.file(parent), blobs);
@@ -145,9 +145,9 @@ std::string show_legs(double up, double down) {
 
 void carriers_suite(const Effort& effort) {
   const int64_t blobs = effort.scaled(1000);
-  start_table("Carriers", fmt::format(method, show_bytes(static_cast<double>(blobs) * blob_size)),
+  start_table("Carriers", fmt::format(carriers_method, show_bytes(static_cast<double>(blobs) * blob_size)),
               {"Carrier", "packmule, up and down", "`curl`", "Time against `curl`", "Uploads alone"});
-  Backlog backlog(blobs);
+  Cargo backlog(blobs);
   const auto report = [&](const char* carrier, const std::function<Times()>& race) {
     const auto [up, down, curl_up, curl_down] = effort.medians(race);
     print_row({carrier, show_legs(up, down), show_legs(curl_up, curl_down),

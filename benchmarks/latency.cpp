@@ -36,9 +36,8 @@ void report_idling(const Effort& effort, LiveLink& link) {
   const Seconds span(5 * effort.scale);
   start_table("Idle agents", fmt::format(idle_method, show_seconds(span.count())),
               {"Parent's share of a core", "Child's"});
-  const auto shares = effort.medians([&] {
-    return shares_of_core({{link.parents_agent()}, {link.childs_agent()}}, span);
-  });
+  const auto shares =
+      effort.medians([&] { return shares_of_core({{link.parents_agent()}, {link.childs_agent()}}, span); });
   print_row({show_share(shares[0]), show_share(shares[1])});
 }
 

@@ -5,7 +5,7 @@
 namespace packmule::bench {
 namespace {
 
-constexpr const char* method =
+constexpr const char* first_load_method =
     R"(A new child's first load, the parent's pass and then the child's, against `sqlite3 .dump | sqlite3` with a 256 MB
 cache. The two ends of that pipe run at the same time; the two passes do not.)";
 
@@ -18,7 +18,7 @@ void dump_and_restore(const Shop& shop) {
 }  // namespace
 
 void load_suite(const Effort& effort) {
-  start_table("First load", method,
+  start_table("First load", first_load_method,
               {"Rows", "Peer", "Sending pass", "Receiving pass", "Speed-up",
                "Peak memory, sending and receiving", "Bytes"});
   const Shop shop(effort.scaled(1'000'000));

@@ -9,8 +9,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto between_looks = 5ms;
-constexpr auto patience = 10min;
+constexpr auto between_polls = 5ms;
+constexpr auto longest_drain = 10min;
 
 /// A row in it follows the backlog.
 constexpr const char* create_finish_line = "CREATE TABLE finish_line (id integer)";
@@ -44,11 +44,11 @@ class Subscriber {
 
   void drain() {
     alter("ENABLE");
-    const auto deadline = Stopwatch::now() + patience;
+    const auto deadline = Stopwatch::now() + longest_drain;
     while (superuser_.rows("SELECT id FROM finish_line").empty()) {
       if (Stopwatch::now() > deadline)
         throw std::runtime_error("native replication never drains its backlog");
-      std::this_thread::sleep_for(between_looks);
+      std::this_thread::sleep_for(between_polls);
     }
     superuser_("DELETE FROM finish_line");  // This commit syncs all that came before it.
   }

@@ -9,17 +9,17 @@
 namespace packmule::bench {
 namespace {
 
-constexpr const char* latency_method =
+constexpr const char* server_latency_method =
     R"(Two `run --follow` agents over ZeroMQ on loopback, with a PostgreSQL parent. The application commits {} inserts,
 one each millisecond. A delay runs from the return of a commit until a reader at the other site, which looks every
 half millisecond, sees the row.)";
 
-constexpr const char* idle_method =
+constexpr const char* server_idle_method =
     R"(The same agents, still connected, over {} in which nothing is written. Each figure is a share of one core. The
 server's is that of its processes for the parent's agent.)";
 
-std::array<double, 3> time_one_way(const PostgresPair& pair, const char* from, const char* to,
-                                   int64_t count) {
+std::array<double, 3> time_server_way(const PostgresPair& pair, const char* from, const char* to,
+                                      int64_t count) {
   const auto figures = time_commits(pair.connect(from), pair.connect(to), count);
   const auto orders_at = [&](const char* site) {
     return pair.connect(site).rows("SELECT * FROM orders ORDER BY id");
@@ -34,9 +34,9 @@ Words follow(const Effort& effort, const PostgresPair& pair, const std::string& 
              Seconds span) {
   pair.settle();
   LiveLink link(pair);
-  time_one_way(pair, parent, child, 1);  // Once this has arrived, the call is up.
+  time_server_way(pair, parent, child, 1);  // Once this has arrived, the call is up.
   const auto report = [&](const std::string& direction, const char* from, const char* to) {
-    const auto [rate, median, p99] = effort.medians([&] { return time_one_way(pair, from, to, count); });
+    const auto [rate, median, p99] = effort.medians([&] { return time_server_way(pair, from, to, count); });
     print_row({direction, fmt::format("{:.0f}", rate), show_delay(median), show_delay(p99)});
   };
   report(fmt::format("Parent to {} child", engine), parent, child);
@@ -58,13 +58,13 @@ void report_postgres_latency(const Effort& effort, const Servers& servers) {
   create_postgres_orders(original.connect(), effort.scaled(100'000));
   original.vacuum();
 
-  start_table("PostgreSQL: latency", fmt::format(latency_method, show_count(count)),
+  start_table("PostgreSQL: latency", fmt::format(server_latency_method, show_count(count)),
               {"Direction", "Commits a second", "Median delay", "99th percentile"});
   const Words with_postgres =
       follow(effort, {original, {orders_table}, &servers.target}, "PostgreSQL", count, span);
   const Words with_sqlite = follow(effort, {original, {orders_table}, nullptr}, "SQLite", count, span);
 
-  start_table("PostgreSQL: idle agents", fmt::format(idle_method, show_seconds(span.count())),
+  start_table("PostgreSQL: idle agents", fmt::format(server_idle_method, show_seconds(span.count())),
               {"Child", "Parent's agent", "Parent's server", "Child's agent"});
   print_row(with_postgres);
   print_row(with_sqlite);

@@ -7,7 +7,7 @@
 namespace packmule::bench {
 namespace {
 
-constexpr const char* schema = R"(CREATE TABLE orders(
+constexpr const char* server_schema = R"(CREATE TABLE orders(
   id bigint PRIMARY KEY, region text NOT NULL, customer integer NOT NULL, status text NOT NULL,
   qty integer NOT NULL, price double precision NOT NULL, created bigint NOT NULL, note text NOT NULL))";
 
@@ -41,7 +41,7 @@ std::string statement_for(std::span<const Edit> edits) {
 
 void create_postgres_orders(Sql database, int64_t rows) {
   database("SET synchronous_commit = off");
-  database(schema);
+  database(server_schema);
   make_in_postgres(database, draw_edits(inserts, rows, 0));
   database("CREATE INDEX orders_by_customer ON orders(customer)");
 }

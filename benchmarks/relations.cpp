@@ -70,7 +70,7 @@ void compare_streams(const Effort& effort, const Servers* servers) {
   const auto related = time_streams(effort, servers, Split::by_follows, orders);
   const auto plain = time_streams(effort, servers, Split::by_column, orders);
   for (size_t i = 0; i < related.size(); ++i) {
-    const auto compared = [&](double Stream::*figure) {
+    const auto compared = [&](double Stream::* figure) {
       return fmt::format("{}, {}: {}", show_seconds(related[i].*figure), show_seconds(plain[i].*figure),
                          show_ratio(related[i].*figure / plain[i].*figure));
     };

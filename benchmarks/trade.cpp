@@ -12,7 +12,7 @@ namespace packmule::bench {
 namespace {
 
 // Each table has `rep`, so that both ways of splitting send the same bytes.
-constexpr auto schema = R"(
+constexpr auto trade_schema = R"(
   CREATE TABLE customers (id INTEGER PRIMARY KEY, rep INT, amount INT, note TEXT);
   CREATE TABLE orders (id INTEGER PRIMARY KEY, customer BIGINT REFERENCES customers, rep INT, amount INT, note TEXT);
   CREATE TABLE lines (id INTEGER PRIMARY KEY, "order" BIGINT REFERENCES orders, rep INT, amount INT, note TEXT);
@@ -63,7 +63,7 @@ Trade::Trade(const Servers* servers, Split split, int64_t orders)
   } else {
     for (const char* site : {parent, child}) open_tuned(path(address(site)));
   }
-  write(test::schema_for(engine(parent), schema));
+  write(test::schema_for(engine(parent), trade_schema));
   write(numbers(0, customers_) + " INSERT INTO customers SELECT n, n % 2, 0, 'customer ' || n FROM numbers");
   add_orders(orders);
   if (source_) source_->vacuum();

@@ -27,7 +27,7 @@ std::string WantedTable::index_name() const {
 
 std::string lasting_address(const std::string& typed, const std::string& folder) {
   if (postgres::is_address(typed)) return postgres::lasting_address(typed);
-  if (typed.empty() || typed.find("://") != std::string::npos)
+  if (typed.empty() || typed.contains("://"))
     throw Error(Remedy::command_line, "DATABASE must be the path of a SQLite file, or a postgresql:// URL");
   return std::filesystem::weakly_canonical(std::filesystem::absolute(std::filesystem::path(folder) / typed));
 }

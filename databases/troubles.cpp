@@ -7,7 +7,7 @@ namespace packmule {
 void check_where_size(const std::string& where) {
   constexpr size_t longest = 100'000;
   if (where.size() > longest) throw Error(Remedy::person, fmt::format("it is longer than {} bytes", longest));
-  if (where.find('\0') != std::string::npos) throw Error(Remedy::person, "it has a NUL character");
+  if (where.contains('\0')) throw Error(Remedy::person, "it has a NUL character");
 }
 
 void require_known_format(const std::string& database, uint64_t format) {
@@ -24,7 +24,7 @@ OutOfStep out_of_step(const std::string& database) {
 }
 
 void check_script(const std::string& sql) {
-  if (sql.find('\0') != std::string::npos) throw Error(Remedy::hold_link, "the script has a NUL character");
+  if (sql.contains('\0')) throw Error(Remedy::hold_link, "the script has a NUL character");
 }
 
 void fail_script(const Error& error) {

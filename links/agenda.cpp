@@ -13,7 +13,7 @@ namespace {
 bool must_answer_doubts(const std::vector<LinkId>& doubted, LinkId link, const Stream& stream,
                         BatchId position) {
   return stream.breakage.empty() && epoch_of(position.number) >= stream.epoch.count &&
-         std::ranges::find(doubted, link) != doubted.end();
+         std::ranges::contains(doubted, link);
 }
 
 void check_positions(const Workplace& place, Snapshot& snapshot, const std::map<LinkId, BatchId>& applied) {

@@ -132,7 +132,7 @@ void change(const Workplace& place, LinkId link, const std::function<void(Stream
 /// bring.
 bool must_wait_for_sums(const Workplace& place, const Link& link, const BatchHeader& first) {
   const auto doubted = doubted_links(place.database);
-  if (!begins_epoch(first.id.number) && std::ranges::find(doubted, link.id) != doubted.end()) return true;
+  if (!begins_epoch(first.id.number) && std::ranges::contains(doubted, link.id)) return true;
   const auto footing = Footing::read(place.database);
   return footing && footing->went_back &&
          std::ranges::any_of(place.database.captured(),

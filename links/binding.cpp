@@ -13,8 +13,8 @@ bool is_same_numbering(const Binding& binding, const Table& later) { return bind
 
 std::optional<ColumnIndex> Binding::unbound(const Table& ours, std::string_view name) const {
   const auto column = ours.find(name);
-  const bool is_free = column && !ours.columns[*column].generated &&
-                       std::ranges::find(own_ids, ours.columns[*column].id) == own_ids.end();
+  const bool is_free =
+      column && !ours.columns[*column].generated && !std::ranges::contains(own_ids, ours.columns[*column].id);
   return is_free ? column : std::nullopt;
 }
 

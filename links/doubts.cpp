@@ -17,7 +17,7 @@ std::vector<LinkId> doubted_links(Ledger& ledger) {
 
 std::vector<Doubt> doubted_rows(Ledger& ledger, LinkId link) {
   const auto links = doubted_links(ledger);
-  if (std::ranges::find(links, link) == links.end()) return {};
+  if (!std::ranges::contains(links, link)) return {};
   return read_record<std::vector<Doubt>>(ledger, rows_record);
 }
 
@@ -25,7 +25,7 @@ void update_doubts(Transaction& transaction, const StoreReader& store, LinkId li
                    std::vector<Doubt> brought_back, bool shows_another) {
   const auto earlier = doubted_links(transaction);
   if (earlier.empty() && brought_back.empty()) return;
-  const auto is_doubted = [&](LinkId each) { return std::ranges::find(earlier, each) != earlier.end(); };
+  const auto is_doubted = [&](LinkId each) { return std::ranges::contains(earlier, each); };
   const bool doubts_all = !brought_back.empty() && (shows_another || !is_doubted(link));
   std::vector<LinkId> links;
   for (const Link& other : Links::all(store)) {

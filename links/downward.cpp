@@ -95,8 +95,7 @@ void Downward::route_row(const NetRows& net, size_t row) {
   };
   for (const Stretch& stretch : history) {
     const auto writer = writers_.find(stretch.arrival.link);
-    if (writer == writers_.end() || std::ranges::find(concerned_, writer->second) != concerned_.end())
-      continue;
+    if (writer == writers_.end() || std::ranges::contains(concerned_, writer->second)) continue;
     if (std::ranges::binary_search(receivers_, writer->second)) concerned_.push_back(writer->second);
   }
   for (const Audience audience : concerned_) {

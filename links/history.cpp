@@ -38,7 +38,7 @@ void record_scan(StoreWriter& store, Token previous, Token token, Time now) {
 std::optional<Token> go_back_to(StoreWriter& store, const std::vector<Token>& tokens,
                                 std::set<Token>& undone) {
   while (const auto last = latest(store)) {
-    if (std::ranges::find(tokens, last->token) != tokens.end()) return last->token;
+    if (std::ranges::contains(tokens, last->token)) return last->token;
     undone.insert(last->token);
     History::erase(store, last->serial);
   }

@@ -116,8 +116,7 @@ void meet_restore(const Workplace& place, const OutOfStep& sign) {
   const bool is_named = listed || marks.tokens.size() == 1;
   const Token token = listed ? *listed : is_named ? marks.tokens.front() : place.random.draw<Token>();
   bearings.is_behind = listed.has_value();
-  bearings.is_ahead =
-      std::ranges::find(bearings.trail.recent, last) != bearings.trail.recent.end() && !listed;
+  bearings.is_ahead = std::ranges::contains(bearings.trail.recent, last) && !listed;
   bearings.is_log_whole = marks.is_log_whole && is_named;
   Catalog catalog(store, place.database);
   for (const Link& link : Links::all(store)) break_link(store, place, catalog, link, bearings);

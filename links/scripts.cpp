@@ -40,7 +40,7 @@ std::vector<Error> run_scripts(Transaction& transaction, const Link& parent,
   if (scripts.empty()) return warnings;
   auto met = read_record<std::vector<Token>>(transaction, met_record);
   for (const Script& script : scripts) {
-    if (std::ranges::find(met, script.id) != met.end()) continue;
+    if (std::ranges::contains(met, script.id)) continue;
     met.push_back(script.id);
     const auto name = "script " + to_bytes(script.id);
     if (!parent.allows_sql) {

@@ -43,7 +43,7 @@ std::string armour(Bytes ticket) {
 std::string remove_armour(std::string_view text) {
   const std::string plain = letters_and_digits(text);
   const size_t begin = plain.find(begin_mark);
-  if (begin == std::string::npos && plain.find(used_mark) != std::string::npos) {
+  if (begin == std::string::npos && plain.contains(used_mark)) {
     throw Error(Remedy::person, "this ticket has already been used, and a ticket works once",
                 "Nothing was changed. For another site, run at the parent: packmule invite NAME ...");
   }
@@ -65,7 +65,7 @@ std::string remove_armour(std::string_view text) {
 
 bool is_ticket_file(std::string_view text) {
   const std::string plain = letters_and_digits(text);
-  return plain.find(begin_mark) != std::string::npos || plain.starts_with(used_mark);
+  return plain.contains(begin_mark) || plain.starts_with(used_mark);
 }
 
 std::string used_ticket() {

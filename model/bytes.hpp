@@ -21,9 +21,7 @@ namespace packmule {
 using Bytes = std::string_view;
 
 template <class T>
-concept Record = requires(T& record) {
-  T::fields(record);
-};
+concept Record = requires(T& record) { T::fields(record); };
 
 constexpr uint64_t zigzag(int64_t number) {
   return (static_cast<uint64_t>(number) << 1) ^ static_cast<uint64_t>(number >> 63);
@@ -56,8 +54,10 @@ class ByteWriter {
   void put(std::chrono::seconds duration) { varint(zigzag(duration.count())); }
   void put(std::chrono::sys_seconds time) { put(time.time_since_epoch()); }
   template <class Enum>
-  requires std::is_enum_v<Enum>
-  void put(Enum value) { varint(static_cast<uint64_t>(value)); }
+    requires std::is_enum_v<Enum>
+  void put(Enum value) {
+    varint(static_cast<uint64_t>(value));
+  }
   template <size_t N>
   void put(const std::array<uint8_t, N>& bytes) {
     out_.append(bytes.begin(), bytes.end());
@@ -124,8 +124,10 @@ class ByteReader {
   void get(std::chrono::sys_seconds& time) { time = std::chrono::sys_seconds(take<std::chrono::seconds>()); }
   /// An enumeration that is stored names its highest value `last`.
   template <class Enum>
-  requires std::is_enum_v<Enum>
-  void get(Enum& value) { value = static_cast<Enum>(at_most(static_cast<uint64_t>(Enum::last))); }
+    requires std::is_enum_v<Enum>
+  void get(Enum& value) {
+    value = static_cast<Enum>(at_most(static_cast<uint64_t>(Enum::last)));
+  }
   template <size_t N>
   void get(std::array<uint8_t, N>& bytes) {
     for (uint8_t& next : bytes) next = byte();

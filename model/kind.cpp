@@ -139,7 +139,8 @@ std::string plain_form(Kind kind, Value value) {
     case Kind::time:
     case Kind::timestamp:
     case Kind::instant:
-      if (const auto moment = moment_of(value)) return fmt::format("{}.{}", moment->seconds, moment->fraction);
+      if (const auto moment = moment_of(value))
+        return fmt::format("{}.{}", moment->seconds, moment->fraction);
       break;
     case Kind::uuid: return uuid_of(value).value_or(text_form(value));
     case Kind::json:

@@ -14,7 +14,7 @@ class Cursor {
   bool is_sound() const { return is_sound_ && at_end(); }
 
   bool skip(std::string_view any_of) {
-    const bool found = !at_end() && any_of.find(rest_[0]) != std::string_view::npos;
+    const bool found = !at_end() && any_of.contains(rest_[0]);
     if (found) rest_.remove_prefix(1);
     return found;
   }

@@ -14,7 +14,7 @@ void capture_for(Store& store, Database& database, std::vector<Publication> publ
     std::ranges::copy(tables_wanted_by(publication), std::back_inserter(wanted));
   // A database that was restored may be older than a table.
   std::erase_if(wanted, [&, names = database.table_names()](const WantedTable& table) {
-    return std::ranges::find(names, table.name) == names.end() && !database.describe(table.name);
+    return !std::ranges::contains(names, table.name) && !database.describe(table.name);
   });
   if (std::ranges::any_of(wanted, &WantedTable::is_only_watched)) {
     // The log of a table is forgotten as it goes from being watched to being published, or back.

@@ -14,11 +14,10 @@ namespace {
 constexpr uint64_t first_rehearsed_id = 1U << 23;
 
 void add_claim(Share& share, const Claim& claim) {
-  if (std::ranges::find(share.claims, claim.stake, &Claim::stake) == share.claims.end())
-    share.claims.push_back(claim);
+  if (!std::ranges::contains(share.claims, claim.stake, &Claim::stake)) share.claims.push_back(claim);
 }
 
-void add_columns(std::vector<ColumnIndex>& columns, const std::vector<ColumnIndex>& more) {
+void unite(std::vector<ColumnIndex>& columns, const std::vector<ColumnIndex>& more) {
   std::vector<ColumnIndex> both;
   std::ranges::set_union(columns, more, std::back_inserter(both));
   columns = both;
@@ -166,8 +165,8 @@ Shares Catalog::widest_shares(const std::vector<Holdings>& grants) {
       if (earlier.terms.direction == Direction::down) continue;
       if (share.terms.direction == Direction::down) share = earlier;
       for (const Claim& claim : earlier.claims) add_claim(share, claim);
-      add_columns(share.visible, earlier.visible);
-      add_columns(share.sent, earlier.sent);
+      unite(share.visible, earlier.visible);
+      unite(share.sent, earlier.sent);
       share.terms.handover = share.terms.handover || earlier.terms.handover;
       share.terms.deletes = share.terms.deletes && earlier.terms.deletes;
     }

@@ -34,7 +34,7 @@ class Parser {
     std::vector<std::string> seen;
     for (const auto& [written, node] : *settings.as_table()) {
       const auto key = lower_case(written.str());
-      if (std::ranges::find(seen, key) != seen.end()) fault(node, fmt::format("'{}' is given twice", key));
+      if (std::ranges::contains(seen, key)) fault(node, fmt::format("'{}' is given twice", key));
       seen.push_back(key);
       set(table, key, node);
     }

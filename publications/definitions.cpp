@@ -8,7 +8,7 @@ namespace {
 bool shows(const Share& share, const std::vector<std::string>& columns) {
   return std::ranges::all_of(columns, [&](const std::string& name) {
     const auto index = share.table->find(name);
-    return index && std::ranges::find(share.visible, *index) != share.visible.end();
+    return index && std::ranges::contains(share.visible, *index);
   });
 }
 

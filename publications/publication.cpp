@@ -51,7 +51,7 @@ std::vector<ColumnIndex> visible_columns(const PublishedTable& published, const 
   for (ColumnIndex i = 0; i < table.width(); ++i) {
     const auto names_it = [&](const std::string& name) { return same_name(name, table.columns[i].name); };
     const auto is_among = [&](const std::vector<ColumnId>& ids) {
-      return std::ranges::find(ids, table.columns[i].id) != ids.end();
+      return std::ranges::contains(ids, table.columns[i].id);
     };
     const bool is_listed = is_among(published.shown) ||
                            (!is_among(published.hidden) && std::ranges::any_of(published.columns, names_it));

@@ -64,7 +64,7 @@ std::string resolve(const Table& follower, Follows& follows, const Publication& 
   if (!description) return fmt::format("it follows {}, but there is no such table", follows.table);
   const Table& followed = description->table;
   follows = {followed.name, follows.on};
-  if (std::ranges::find(publication.tables, followed.name, &PublishedTable::name) == publication.tables.end())
+  if (!std::ranges::contains(publication.tables, followed.name, &PublishedTable::name))
     return fmt::format("it follows {}, which is not in this publication", followed.name);
   if (follows.on.empty()) {
     const auto ways = keys_between(follower, followed, database);

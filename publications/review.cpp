@@ -45,7 +45,7 @@ class TableReview {
       name_exactly(*column, "resolve");
       const auto index = table_.find(*column);
       if (index && (*index < table_.key_width || table_.columns[*index].generated ||
-                    std::ranges::find(visible, *index) == visible.end())) {
+                    !std::ranges::contains(visible, *index))) {
         fault(fmt::format(
             "resolve names {}, which is part of the key, generated or left out, so no child changes it",
             *column));
@@ -62,7 +62,7 @@ class TableReview {
     const auto visible = visible_columns(published_, table_);
     for (ColumnIndex i = 0; i < table_.width(); ++i) {
       const Column& column = table_.columns[i];
-      if (std::ranges::find(published_.columns, column.name) != published_.columns.end()) continue;
+      if (std::ranges::contains(published_.columns, column.name)) continue;
       if (i < table_.key_width) {
         fault(fmt::format("columns leaves out {}, which is part of the key", column.name));
       } else if (column.required && published_.terms.direction != Direction::down) {
@@ -109,7 +109,7 @@ std::vector<Finding> review(Publication& publication, Database& database, std::v
       faults.push_back(fmt::format("{}: there is no such table", published.name));
     } else if (!description->obstacle.empty()) {
       faults.push_back(fmt::format("{}: {}", published.name, description->obstacle));
-    } else if (std::ranges::find(seen, description->table.name) != seen.end()) {
+    } else if (std::ranges::contains(seen, description->table.name)) {
       faults.push_back(fmt::format("{}: it is named twice", published.name));
     } else {
       seen.push_back(description->table.name);

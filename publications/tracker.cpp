@@ -119,8 +119,7 @@ const Tracker::Verdict* Tracker::take(const NetRows& net) {
     tested_.close_below(net.table->id);
     membership(tracked).test(*net.now, verdict_.belongs);
     if (!tracked.followers.empty()) remember(tracked, *net.now);
-    moved = compare(
-        tracked, [&](size_t row) { return net.keys[row]; }, &net.was, net.size());
+    moved = compare(tracked, [&](size_t row) { return net.keys[row]; }, &net.was, net.size());
   }
   Rows leading(net.table->width());
   for (size_t row = 0; row < net.size(); ++row) {
@@ -175,8 +174,7 @@ void Tracker::join_rounds(size_t rounds) {
 
 void Tracker::judge(Tracked& tracked, const Rows& rows,
                     const std::function<void(const Table&, const Rows&, const Verdict&)>& visit) {
-  const auto moved = compare(
-      tracked, [&](size_t row) { return rows[row]; }, &rows, rows.size());
+  const auto moved = compare(tracked, [&](size_t row) { return rows[row]; }, &rows, rows.size());
   Rows leading(rows.width());
   for (size_t row = 0; row < rows.size(); ++row) {
     if (moved[row]) std::ranges::copy(rows[row], leading.add().begin());

@@ -15,12 +15,6 @@
 namespace packmule {
 namespace {
 
-/// Where a record lies, with the start of its key, so that most comparisons stay in the cache.
-struct Slot {
-  std::array<uint64_t, 2> start;
-  uint64_t offset;
-};
-
 std::array<uint64_t, 2> start_of(Bytes key) {
   std::array<uint64_t, 2> start{};
   std::memcpy(start.data(), key.data(), std::min(key.size(), sizeof start));
@@ -34,6 +28,12 @@ struct Entry {
 };
 
 }  // namespace
+
+/// Where a record lies, with the start of its key, so that most comparisons stay in the cache.
+struct Sorter::Slot {
+  std::array<uint64_t, 2> start;
+  uint64_t offset;
+};
 
 class Sorter::Run {
  public:

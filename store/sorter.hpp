@@ -28,6 +28,7 @@ class Sorter {
   bool has(Bytes key);
 
  private:
+  struct Slot;
   class Run;
   void finish();
 

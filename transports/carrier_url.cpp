@@ -20,7 +20,7 @@ constexpr const char* choices =
 
 bool is_made_of(std::string_view text, std::string_view signs) {
   const auto allowed = [&](char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) || signs.find(c) != std::string_view::npos;
+    return std::isalnum(static_cast<unsigned char>(c)) || signs.contains(c);
   };
   return !text.empty() && std::ranges::all_of(text, allowed);
 }

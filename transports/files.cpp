@@ -32,7 +32,7 @@ Descriptor::~Descriptor() {
 std::optional<std::string> read_file(const fs::path& path, size_t limit) {
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file && errno == ENOENT) return std::nullopt;
-  struct stat status {};
+  struct stat status{};
   if (!file || ::fstat(file.number(), &status) != 0) throw system_failure("read " + path.string());
 
   // A pipe, or a file that is still growing, holds more than its size says.

@@ -97,7 +97,7 @@ void FolderTransport::send(const SiteName& to, std::string_view name, Bytes mess
   const fs::path box = boxes.empty() ? folder_ / to.text() : boxes.front();
   if (boxes.empty()) {
     // Another user's agent may collect from it, so it is as open as the folder that holds it.
-    struct stat outer {};
+    struct stat outer{};
     if (::mkdir(box.c_str(), 0777) != 0 && errno != EEXIST) throw system_failure("create " + box.string());
     if (::stat(folder_.c_str(), &outer) == 0) ::chmod(box.c_str(), outer.st_mode & 02777);
     boxes_->emplace(lower_case(to.text()), box);

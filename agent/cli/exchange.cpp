@@ -9,9 +9,8 @@ void exchange(const Invocation& call) {
   auto links = all_links(site.store().read());
   std::vector<LinkId> named;
   for (const auto& name : call.arguments.all("link")) named.push_back(site.link_named(name).id);
-  std::erase_if(links, [&](const Link& link) {
-    return !named.empty() && std::ranges::find(named, link.id) == named.end();
-  });
+  std::erase_if(links,
+                [&](const Link& link) { return !named.empty() && !std::ranges::contains(named, link.id); });
   exchange_with(site, std::filesystem::absolute(call.arguments["FOLDER"]), links);
   if (call.console.exit_code() == 0) call.console.progress("All is written. The folder may be unmounted.");
 }

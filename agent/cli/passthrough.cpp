@@ -11,7 +11,7 @@ std::string script_in(const std::string& file) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   auto sql = read_named_file(file, largest_script);
   if (sql.starts_with(byte_order_mark)) sql.erase(0, byte_order_mark.size());
-  if (sql.find('\0') != std::string::npos)
+  if (sql.contains('\0'))
     throw Error(Remedy::person, fmt::format("{} is not UTF-8 text: it has a NUL character", file),
                 "Nothing was sent. Save it as UTF-8.");
   if (sql.find_first_not_of(" \t\r\n") == std::string::npos)

@@ -13,7 +13,7 @@ constexpr std::array flags_of_a_definition = {"table",   "all",          "exclud
                                               "columns", "subscribe-by", "direction", "resolve",
                                               "keys",    "handover",     "no-deletes"};
 
-[[noreturn]] void misuse(const std::string& cause) {
+[[noreturn]] void wrong_options(const std::string& cause) {
   throw Error(Remedy::command_line, cause, "See: packmule publish --help");
 }
 
@@ -21,11 +21,11 @@ bool names_a_file(const Arguments& arguments) {
   const bool is_file = lower_case(arguments["NAME|FILE.toml"]).ends_with(".toml");
   for (const char* flag : flags_of_a_definition) {
     if (is_file && arguments.has(flag))
-      misuse(fmt::format("--{} does not go with a file, which holds the whole definition", flag));
+      wrong_options(fmt::format("--{} does not go with a file, which holds the whole definition", flag));
   }
   if (!is_file && arguments.has("table") == arguments.has("all"))
-    misuse("give --table, or --all, or a file whose name ends in .toml");
-  if (arguments.has("exclude") && !arguments.has("all")) misuse("--exclude goes with --all");
+    wrong_options("give --table, or --all, or a file whose name ends in .toml");
+  if (arguments.has("exclude") && !arguments.has("all")) wrong_options("--exclude goes with --all");
   return is_file;
 }
 
@@ -37,25 +37,25 @@ ColumnRule rule_from(const std::string& typed) {
   if (name.starts_with(by_clock) && name != by_clock)
     return {column, {Resolve::newest, name.substr(by_clock.size())}};
   if (const auto rule = rule_named(name)) return {column, *rule};
-  misuse("a rule must be parent, child, add, max, min or newest:COLUMN");
+  wrong_options("a rule must be parent, child, add, max, min or newest:COLUMN");
 }
 
 /// What the flags say of every table.
 PublishedTable pattern_from(const Arguments& arguments) {
   const auto direction = direction_named(arguments.find("direction").value_or("both"));
-  if (!direction) misuse("--direction must be both, down or up");
+  if (!direction) wrong_options("--direction must be both, down or up");
   PublishedTable pattern{
       .criteria = {arguments.find("where").value_or(""), arguments.find("subscribe-by").value_or("")},
       .terms = {*direction, arguments.has("handover"), !arguments.has("no-deletes"), arguments.has("keys")}};
   if (!same_name(arguments.find("keys").value_or("application"), "application"))
-    misuse("--keys must be application, or be left out");
+    wrong_options("--keys must be application, or be left out");
   for (const auto& typed : arguments.all("resolve")) pattern.rules.push_back(rule_from(typed));
   for (const auto& list : arguments.all("columns")) {
     std::istringstream names(list);
     for (std::string name; std::getline(names >> std::ws, name, ',');)
       pattern.columns.push_back(name.substr(0, name.find_last_not_of(' ') + 1));
   }
-  if (arguments.has("columns") && pattern.columns.empty()) misuse("--columns names no column");
+  if (arguments.has("columns") && pattern.columns.empty()) wrong_options("--columns names no column");
   return pattern;
 }
 

@@ -14,7 +14,7 @@ class StopOnSignal {
  public:
   StopOnSignal() {
     ringing = &bell;
-    struct sigaction action {};
+    struct sigaction action{};
     action.sa_handler = [](int) { ringing.load()->ring_to_stop(); };
     action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
     for (const int signal : signals) ::sigaction(signal, &action, nullptr);

@@ -5,11 +5,11 @@
 namespace packmule::cli {
 namespace {
 
-constexpr auto further_words = "LINK...";
+constexpr auto link_words = "LINK...";
 
 void verify(const Invocation& call) {
   Site site = call.open_site();
-  const auto links = children_named(site, call.arguments.all(further_words));
+  const auto links = children_named(site, call.arguments.all(link_words));
   const bool repairs = call.arguments.has("repair");
   const auto passed_over = request_verification(site, links, repairs);
   for (const Link& link : passed_over) {
@@ -33,7 +33,7 @@ Command verify_command() {
       "Compare checksums with a child, or with all; status shows the outcome",
       {{"repair", "", "Put the parent's rows in place of those that differ, which go to the conflict log"}},
       verify,
-      further_words};
+      link_words};
 }
 
 }  // namespace packmule::cli

@@ -43,9 +43,8 @@ std::string escaped(const std::string& text, std::string_view kept = "-._~") {
   std::string encoded;
   for (const char next : text) {
     const auto byte = static_cast<unsigned char>(next);
-    encoded += std::isalnum(byte) != 0 || kept.find(next) != std::string_view::npos
-                   ? std::string(1, next)
-                   : fmt::format("%{:02X}", byte);
+    encoded +=
+        std::isalnum(byte) != 0 || kept.contains(next) ? std::string(1, next) : fmt::format("%{:02X}", byte);
   }
   return encoded;
 }

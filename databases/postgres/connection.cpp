@@ -88,16 +88,15 @@ void Connection::connect() {
     const auto cause = fmt::format("cannot reach {}: {}", address_, reason);
     const bool is_passing = std::ranges::any_of(
         std::array{"too many", "connection slots", "the database system is", "closed the connection"},
-        [&](const char* words) { return reason.find(words) != std::string::npos; });
-    if (is_passing || reason.find("Connection refused") != std::string::npos ||
+        [&](const char* words) { return reason.contains(words); });
+    if (is_passing || reason.contains("Connection refused") ||
         PQpingParams(keywords.data(), values.data(), 1) != PQPING_OK)
       throw Error(Remedy::try_later, cause, "Nothing is lost. Run again when the server is up.");
     throw Error(Remedy::person, cause,
                 "Nothing was changed. Check the URL, which a site keeps in its site.toml. A password goes in "
                 "~/.pgpass.");
   }
-  PQsetNoticeProcessor(
-      handle.get(), [](void*, const char*) {}, nullptr);
+  PQsetNoticeProcessor(handle.get(), [](void*, const char*) {}, nullptr);
   handle_ = std::move(handle);
   prepared_.clear();
   is_stale_ = false;

@@ -63,9 +63,7 @@ void Decoding::take(const Output& output) {
   if (output.kind != Output::note || output.prefix != note_prefix) return;
   read_notes(
       output.content, secret_,
-      {[&](TableId table, LinkId link) {
-         origin_ = {table, link};
-       },
+      {[&](TableId table, LinkId link) { origin_ = {table, link}; },
        [&](TableId id, Before before, Arrival arrival, const std::vector<ColumnId>& columns, Row row) {
          if (!captured_.contains(id)) return;
          const Table& table = captured_.at(id).table;

@@ -25,7 +25,7 @@ class PostgresFilter final : public Filter {
     if (criteria.subscribe_by.empty()) return;
     by_ = shape_.table.find(criteria.subscribe_by).value();
     is_matched_by_server_ = shape_.columns[*by_].is_loose || shape_.columns[*by_].column.generated;
-    if (is_matched_by_server_ && std::ranges::find(wanted_, *by_) == wanted_.end()) wanted_.push_back(*by_);
+    if (is_matched_by_server_ && !std::ranges::contains(wanted_, *by_)) wanted_.push_back(*by_);
   }
 
   void label(const Rows& rows, Rows& labels) override {

@@ -34,8 +34,7 @@ std::string mended(const Reference& reference, const Shape& referrer, size_t par
   std::string value =
       reaction == Reaction::set_default && !column.expression.empty() ? column.expression : "NULL";
   if (reaction == Reaction::cascade) value = "written." + quote(reference.key.target_columns[part]);
-  if (is_delete && !to_set.empty() && std::ranges::find(to_set, name) == to_set.end())
-    value = "referrer." + quote(name);
+  if (is_delete && !to_set.empty() && !std::ranges::contains(to_set, name)) value = "referrer." + quote(name);
   return fmt::format("({})::{}", value, column.base_type);
 }
 

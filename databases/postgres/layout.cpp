@@ -22,7 +22,7 @@ constexpr auto parts_query = R"(
            (SELECT true FROM pg_trigger WHERE tgrelid = id AND tgenabled IN ('A', 'R') LIMIT 1), attachment
     FROM part JOIN pg_class c ON c.oid = id ORDER BY place, id)";
 
-constexpr auto columns_query = R"(
+constexpr auto sighted_columns_query = R"(
     SELECT place - 1, a.attname, a.atttypid, a.xmin, a.attnum,
            (SELECT json_agg(enumlabel) FROM pg_type t JOIN pg_enum ON enumtypid IN (t.oid, t.typelem, t.typbasetype) WHERE t.oid = a.atttypid)
     FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS wanted (schema, name, place)
@@ -76,7 +76,7 @@ std::vector<Sighting> sight_tables(Connection& connection, const std::vector<Tab
     sighting.has_deferrable_key = sighting.has_deferrable_key || part.is_true(6);
     sighting.has_replica_triggers = sighting.has_replica_triggers || part.is_true(7);
   }
-  for (const Cells& column : connection.query_often(columns_query, wanted)) {
+  for (const Cells& column : connection.query_often(sighted_columns_query, wanted)) {
     Sighting& sighting = sightings[column.id(0)];
     sighting.columns += column[3] + " ";
     sighting.types[lower_case(column[1])] = column.id(2);

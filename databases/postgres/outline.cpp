@@ -76,7 +76,7 @@ Outline make_outline(Connection& connection, const Shape& shape, const std::vect
       WHERE indrelid = $1 AND indisvalid AND indexprs IS NULL AND indpred IS NULL AND m.amname = 'btree' AND i.relname !~ '^packmule_' ORDER BY i.relname)",
                                                  {shape.schema.id})) {
     IndexOutline index{row.list(0), row.is_true(1)};
-    const auto is_sent = [&](const std::string& name) { return std::ranges::find(sent, name) != sent.end(); };
+    const auto is_sent = [&](const std::string& name) { return std::ranges::contains(sent, name); };
     if (quote_all(index.columns) != shape.column_list(shape.table.key_width) &&
         std::ranges::all_of(index.columns, is_sent))
       outline.indexes.push_back(std::move(index));

@@ -36,7 +36,7 @@ std::vector<Widening> widenings_for(Connection& connection, const TableSchema& s
   for (const ColumnSchema& column : schema.columns) {
     if (!column.column.counted) continue;
     for (const Cells& row : connection.query(narrow_query, {schema.id, column.number, column.sequence})) {
-      if (std::ranges::find(widenings, row[0], &Widening::subject) == widenings.end())
+      if (!std::ranges::contains(widenings, row[0], &Widening::subject))
         widenings.push_back({row[0], row[1]});
     }
   }

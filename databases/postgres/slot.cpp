@@ -23,7 +23,7 @@ bool Visible::sees(uint64_t transaction) const {
 
 bool Visible::adds_only(const Visible& earlier, const std::vector<uint64_t>& allowed) const {
   const auto is_harmless = [&](uint64_t transaction) {
-    return !sees(transaction) || std::ranges::find(allowed, transaction) != allowed.end();
+    return !sees(transaction) || std::ranges::contains(allowed, transaction);
   };
   for (uint64_t transaction = earlier.limit; transaction < limit; ++transaction) {
     if (!is_harmless(transaction)) return false;

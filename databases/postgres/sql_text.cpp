@@ -43,7 +43,7 @@ std::optional<Lexeme> take_lexeme(std::string_view& sql) {
 }  // namespace
 
 std::optional<std::vector<Lexeme>> lex(std::string_view sql) {
-  if (sql.find('\0') != std::string_view::npos) return std::nullopt;
+  if (sql.contains('\0')) return std::nullopt;
   std::vector<Lexeme> lexemes;
   for (int depth = 0; !sql.empty();) {
     if (std::isspace(static_cast<unsigned char>(sql[0])) != 0) {

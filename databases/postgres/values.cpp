@@ -76,7 +76,7 @@ void append_field(Kind kind, Value value, std::string& line) {
 Value take_field(Kind kind, Bytes& line, Rows& keeper) {
   const Bytes field = line.substr(0, std::min(line.find('\t'), line.size() - 1));
   line.remove_prefix(std::min(field.size() + 1, line.size()));
-  if (field.find('\\') == Bytes::npos) return kept_value(kind, field, keeper);
+  if (!field.contains('\\')) return kept_value(kind, field, keeper);
   if (field == "\\N") return Value::null();
   std::string plain;
   for (size_t i = 0; i < field.size(); ++i)

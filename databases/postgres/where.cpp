@@ -52,8 +52,7 @@ std::string hollow(const Shape& shape) {
 }
 
 void check_tree(Connection& connection, const std::string& tree) {
-  if (tree.find("{SQLVALUEFUNCTION") != std::string::npos || tree.find("{TABLESAMPLE") != std::string::npos)
-    refuse(unsteady_where);
+  if (tree.contains("{SQLVALUEFUNCTION") || tree.contains("{TABLESAMPLE")) refuse(unsteady_where);
   for (const Cells& function : connection.query(unsteady_functions, {tree})) {
     if (function.is_true(1)) refuse(unsteady_where);
     refuse(

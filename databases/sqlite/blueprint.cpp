@@ -15,7 +15,7 @@ class Cutter {
       : foreign_keys_(foreign_keys) {
     for (const ColumnSchema& column : shape.schema.columns) {
       const auto index = shape.table.find(column.name());
-      if (!index || std::ranges::find(columns, *index) == columns.end()) hidden_.push_back(column.name());
+      if (!index || !std::ranges::contains(columns, *index)) hidden_.push_back(column.name());
     }
   }
 
@@ -40,7 +40,7 @@ class Cutter {
     const CreateTable parts(lexemes);
     std::vector<std::string> items;
     for (const ColumnText& column : parts.columns) {
-      if (std::ranges::find(hidden_, column.name()) == hidden_.end()) items.push_back(cut(column));
+      if (!std::ranges::contains(hidden_, column.name())) items.push_back(cut(column));
     }
     for (const Clause& constraint : parts.constraints) {
       if (keeps(constraint, {})) items.push_back(text_of(constraint.whole));
@@ -96,8 +96,7 @@ Blueprint make_blueprint(const Shape& shape, const std::vector<ColumnIndex>& col
   Cutter cutter(shape, columns, foreign_keys);
   Blueprint blueprint{.before_rows = {{cutter.table(shape.schema)}}};
   for (const IndexText& index : shape.schema.indexes) {
-    if (index.sql.find(own_index_prefix) != std::string::npos ||
-        cutter.indexes_hidden(from_parentheses(lex(index.sql))))
+    if (index.sql.contains(own_index_prefix) || cutter.indexes_hidden(from_parentheses(lex(index.sql))))
       continue;
     (index.unique ? blueprint.before_rows : blueprint.after_rows).push_back({index.sql});
   }

@@ -7,20 +7,20 @@
 namespace packmule::sqlite {
 namespace {
 
-using Source = GivenRows::Source;
-
-void skip_missing(Source& source) {
+void skip_missing(GivenRows::Source& source) {
   while (source.current < source.rows->size() && !exists((*source.rows)[source.current])) ++source.current;
 }
 
 struct VirtualTable : sqlite3_vtab {
-  Source* source;
+  GivenRows::Source* source;
 };
 
-Source& source_of(sqlite3_vtab_cursor* cursor) { return *static_cast<VirtualTable*>(cursor->pVtab)->source; }
+GivenRows::Source& source_of(sqlite3_vtab_cursor* cursor) {
+  return *static_cast<VirtualTable*>(cursor->pVtab)->source;
+}
 
 int give_column(sqlite3_vtab_cursor* cursor, sqlite3_context* result, int column) {
-  const Source& source = source_of(cursor);
+  const GivenRows::Source& source = source_of(cursor);
   switch (const Value value = (*source.rows)[source.current][static_cast<size_t>(column)]; value.type()) {
     case Type::integer: sqlite3_result_int64(result, value.as_integer()); break;
     case Type::real: sqlite3_result_double(result, value.as_real()); break;
@@ -39,8 +39,8 @@ constexpr sqlite3_module module_of_rows = {
     .xConnect =
         [](sqlite3* connection, void* source, int, const char* const*, sqlite3_vtab** table, char**) {
           const int code =
-              sqlite3_declare_vtab(connection, static_cast<Source*>(source)->declaration.c_str());
-          if (code == SQLITE_OK) *table = new VirtualTable{{}, static_cast<Source*>(source)};
+              sqlite3_declare_vtab(connection, static_cast<GivenRows::Source*>(source)->declaration.c_str());
+          if (code == SQLITE_OK) *table = new VirtualTable{{}, static_cast<GivenRows::Source*>(source)};
           return code;
         },
     .xBestIndex = [](sqlite3_vtab*, sqlite3_index_info*) { return SQLITE_OK; },

@@ -44,8 +44,7 @@ std::vector<IndexOutline> plain_indexes(Connection& connection, const Shape& sha
                                         const std::vector<ColumnIndex>& columns) {
   const auto travels = [&](const std::string& name) {
     const auto index = shape.table.find(name);
-    return index && !shape.table.columns[*index].generated &&
-           std::ranges::find(columns, *index) != columns.end();
+    return index && !shape.table.columns[*index].generated && std::ranges::contains(columns, *index);
   };
   std::vector<IndexOutline> indexes;
   auto part = connection.query(R"(

@@ -30,7 +30,7 @@ Kind kind_of(std::string_view declared_type, bool strict) {
     case Affinity::none: return type.empty() || type == "any" ? Kind::text : Kind::blob;
     case Affinity::text: return Kind::text;
     case Affinity::real: return Kind::real;
-    default: return type.find("int") == std::string::npos ? Kind::decimal : Kind::integer;
+    default: return !type.contains("int") ? Kind::decimal : Kind::integer;
   }
 }
 
@@ -131,7 +131,7 @@ const ColumnSchema* TableSchema::find(std::string_view column) const {
 
 Affinity affinity_of(std::string_view declared_type, bool strict) {
   const std::string type = lower_case(declared_type);
-  const auto has = [&](std::string_view part) { return type.find(part) != std::string::npos; };
+  const auto has = [&](std::string_view part) { return type.contains(part); };
   if (has("int")) return Affinity::numeric;  // INTEGER stores and compares as NUMERIC does.
   if (has("char") || has("clob") || has("text")) return Affinity::text;
   if (has("blob") || type.empty() || (strict && type == "any")) return Affinity::none;

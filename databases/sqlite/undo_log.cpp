@@ -96,7 +96,7 @@ std::set<TableId> UndoLog::read(const std::function<void(const LogEntry&)>& visi
     image.resize(entry.before == Before::absent ? shape->table.key_width : shape->table.width());
     read_image(row, *shape, image);
     entry.row = image;
-    if (const Row key = shape->table.key(image); std::ranges::find(key, Value::null()) != key.end()) {
+    if (const Row key = shape->table.key(image); std::ranges::contains(key, Value::null())) {
       with_null_keys.insert(shape->table.id);
     } else {
       visit(entry);

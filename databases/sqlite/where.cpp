@@ -17,8 +17,7 @@ bool reads_the_clock(Lexemes call) {
   constexpr std::array functions = {"date",      "time",     "datetime", "julianday",
                                     "unixepoch", "strftime", "timediff"};
   const auto name = lower_case(call[0].name());
-  if (call.size() < 2 || !call[1].is("(") || std::ranges::find(functions, name) == functions.end())
-    return false;
+  if (call.size() < 2 || !call[1].is("(") || !std::ranges::contains(functions, name)) return false;
   const auto is_unsteady = [](const Lexeme& word) {
     return word.is("'now'") || word.is("'localtime'") || word.is("'utc'");
   };

@@ -60,9 +60,8 @@ bool Writer::run(Prepared& prepared, std::span<const Row> rows) {
 
 bool Writer::insert(std::span<const Row> rows) {
   if (rows.size() == group_size_) return run(prepare(Verb::insert_group, rows[0]), rows);
-  return std::ranges::all_of(rows, [&](const Row& row) {
-    return run(prepare(Verb::insert_one, row), {&row, 1});
-  });
+  return std::ranges::all_of(rows,
+                             [&](const Row& row) { return run(prepare(Verb::insert_one, row), {&row, 1}); });
 }
 
 Writer::Updated Writer::update(Row row) {

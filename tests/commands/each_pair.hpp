@@ -4,7 +4,7 @@
 #include "tests/support/engines.hpp"
 
 /// A TEST_CASE whose body runs for each pair of `engines`.
-#define TEST_EACH_PAIR(name, tags) PACKMULE_PAIRS_AT(name, tags, __LINE__)
+#define TEST_EACH_PAIR(name, tags) PACKMULE_PAIRS_AT(name, tags, __COUNTER__)
 
 #define PACKMULE_PAIRS_AT(name, tags, line) PACKMULE_PAIRS_BODY(name, tags, line)
 #define PACKMULE_PAIRS_BODY(name, tags, line)                     \

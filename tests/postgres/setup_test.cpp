@@ -60,8 +60,7 @@ TEST_CASE("init and join and check name the GRANT that is missing and no other",
   superuser(need.taking_away);
   const Outcome refusal = office.attempt(site, found);
   CHECK(refusal.code == 1);
-  for (const auto& each : needs)
-    CHECK((refusal.err.find(each.remedy) != std::string::npos) == (each.remedy == need.remedy));
+  for (const auto& each : needs) CHECK((refusal.err.contains(each.remedy)) == (each.remedy == need.remedy));
   CHECK_FALSE(std::filesystem::exists(office.path(site)));
 
   superuser(need.remedy);

@@ -19,7 +19,7 @@ constexpr const char* parts = R"(
 Lines own_schema_at(const Office& office, const std::string& site) {
   Lines schema = schema_at(office, site);
   std::erase_if(schema, [](const std::string& line) {
-    return line.find("packmule") != std::string::npos || line.starts_with("'sequence'");
+    return line.contains("packmule") || line.starts_with("'sequence'");
   });
   return schema;
 }

@@ -6,7 +6,7 @@
 #include "tests/commands/observing.hpp"
 
 /// A TEST_CASE whose body runs with each engine as the parent, and the other as its children.
-#define TEST_EACH_PARENT(name) PACKMULE_PARENTS_AT(name, __LINE__)
+#define TEST_EACH_PARENT(name) PACKMULE_PARENTS_AT(name, __COUNTER__)
 
 #define PACKMULE_PARENTS_AT(name, line) PACKMULE_PARENTS_BODY(name, line)
 #define PACKMULE_PARENTS_BODY(name, line)                                                               \

@@ -130,7 +130,7 @@ void Fleet::draw_faults() {
 }
 
 void Fleet::failure(const Error& error) {
-  const bool is_hold = error.advice().find("packmule skip") != std::string::npos;
+  const bool is_hold = error.advice().contains("packmule skip");
   trace(std::string("  failure: ") + error.what());
   if (!is_hold) failures_.emplace_back(error.what());
 }

@@ -31,8 +31,7 @@ void everybody_writes(Fleet& fleet) {
   habits.truncates = fleet.is_mixed && fleet.dice.chance(0.4);
   Business business(fleet, habits);
   watch(fleet);
-  run_wild(
-      fleet, business, [&]() -> Member& { return fleet.anyone(); }, fleet.dice.pick<int>({20, 40, 80}));
+  run_wild(fleet, business, [&]() -> Member& { return fleet.anyone(); }, fleet.dice.pick<int>({20, 40, 80}));
   fleet.heal_and_drain();
   check_outcome(fleet, business);
 }
@@ -50,8 +49,7 @@ void one_site_writes(Fleet& fleet) {
   Member& writer = is_root ? fleet.root() : fleet.members.back();
   fleet.heal_and_drain();
   watch(fleet);
-  run_wild(
-      fleet, business, [&]() -> Member& { return writer; }, 40);
+  run_wild(fleet, business, [&]() -> Member& { return writer; }, 40);
   fleet.heal_and_drain();
   check_outcome(fleet, business);
   expect(count_conflicts(fleet) == 0, "a lone writer meets a conflict");
@@ -71,8 +69,7 @@ void one_row_is_hot(Fleet& fleet) {
   constexpr size_t most_staleness = 14;
   Business business(fleet, {});
   Member& hot = fleet.members[1].name == "m" ? fleet.members[2] : fleet.members[1];
-  run_wild(
-      fleet, business, [&]() -> Member& { return fleet.anyone(); }, 20);
+  run_wild(fleet, business, [&]() -> Member& { return fleet.anyone(); }, 20);
   fleet.kills = 0;
   fleet.carrier.faults = {};
   fleet.carrier.lag = fleet.dice.below(3);

@@ -56,7 +56,7 @@ ForceCommand internal-sftp -d {home}/files
 /// sshd lets in only a user whom the system knows and has not locked, so nss_wrapper gives it one of its own.
 std::vector<std::string> make_user(const fs::path& home) {
   give_to_unprivileged(home);
-  struct stat owner {};
+  struct stat owner{};
   if (::stat(home.c_str(), &owner) != 0) throw system_failure("read " + home.string());
   save(home / "passwd", fmt::format("mule:x:{}:{}::{}:/bin/sh\n", owner.st_uid, owner.st_gid, home.string()));
   save(home / "group", fmt::format("mule:x:{}:\n", owner.st_gid));

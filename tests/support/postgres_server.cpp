@@ -147,7 +147,7 @@ void PostgresServer::start() {
     const auto outcome = process_->wait();
     process_.reset();
     // The processes of a killed server take a moment to go.
-    if (outcome.err.find("is still in use") != std::string::npos) return false;
+    if (outcome.err.contains("is still in use")) return false;
     throw std::runtime_error(fmt::format("postgres ended with code {}: {}", outcome.code, outcome.err));
   });
 }

@@ -17,7 +17,7 @@ std::string to_mend(std::string_view step) {
 
 bool mentions(std::string_view text, std::initializer_list<std::string_view> words) {
   const auto folded = lower_case(text);
-  return std::ranges::any_of(words, [&](auto word) { return folded.find(word) != std::string::npos; });
+  return std::ranges::any_of(words, [&](auto word) { return folded.contains(word); });
 }
 
 // Dovecot 2.4 gives a POP3 client that last cause in words alone.

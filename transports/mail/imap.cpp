@@ -163,9 +163,8 @@ class Imap final : public Mailbox {
   }
 
   bool expunges_by_uid() {
-    return std::ranges::any_of(demand("list its abilities", "CAPABILITY"), [](const Response& response) {
-      return response.words.find(" uidplus") != std::string::npos;
-    });
+    return std::ranges::any_of(demand("list its abilities", "CAPABILITY"),
+                               [](const Response& response) { return response.words.contains(" uidplus"); });
   }
 
   bool remove(const std::vector<size_t>& uids) {
