@@ -192,6 +192,10 @@ class FromChild final : public Applier {
     bench_.log(table, change.after, current, base,
                !conflict.empty() || meets_row || lacks_column || is_respelled ||
                    change.action == Action::ask || from.inquest != nullptr);
+    // Another child may have deleted it while it was lost here.
+    if (from.warrant && !from.gap && from.inquest->went_back && change.action == Action::insert &&
+        !exists(current) && bench_.past.was_erased_by_peer(table, change.after))
+      bench_.log_conflict(table, conflict_kind::maybe_applied, change.after, {}, change.after);
     if (!conflict.empty()) log_losers(table, conflict, change, current, proposed_[index]);
     reach_.note(share, current, proposed_[index], is_on_trust);
     add_write(table, current, proposed_[index], writes_);

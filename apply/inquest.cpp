@@ -47,13 +47,16 @@ bool Inquest::suspects(LinkId link, const Table& table, const Rules& rules, Chan
     lost.find(link, table, change.after,
               [&](BatchNumber, Change earlier) { is_lost = is_lost || overlap(table, earlier, change); });
   if (is_lost || doubted.empty() || !adds_to_sum(change, rules)) return is_lost;
-  const uint64_t row = Doubt::on(table, change.after).row;
-  return std::any_of(std::ranges::lower_bound(doubted, row, {}, &Doubt::row),
-                     std::ranges::upper_bound(doubted, row, {}, &Doubt::row), [&](const Doubt& doubt) {
-                       const auto sight = sights.find(doubt.scan);
-                       return !doubt.scan || sight == sights.end() || from.replayed <= sight->second ||
-                              warrant != Warrant::chained;
-                     });
+  return std::ranges::any_of(doubts_on(table, change.after), [&](const Doubt& doubt) {
+    const auto sight = sights.find(doubt.scan);
+    return doubt.has_sums && (!doubt.scan || sight == sights.end() || from.replayed <= sight->second ||
+                              warrant != Warrant::chained);
+  });
+}
+
+std::span<const Doubt> Inquest::doubts_on(const Table& table, Row row) const {
+  if (doubted.empty()) return {};
+  return std::ranges::equal_range(doubted, Doubt::on(table, row).row, {}, &Doubt::row);
 }
 
 std::vector<size_t> Weighing::weigh(const Changes& offered, size_t first, const Rows& current, Rows& seen) {
@@ -66,7 +69,7 @@ std::vector<size_t> Weighing::weigh(const Changes& offered, size_t first, const 
     const Evidence row = evidence_on(change, current[i], i);
     Ruling ruling = rule_on(inquest_.aim, row);
     if (ruling == Ruling::leave && row.is_at_child && from_.lacks_values) ruling = Ruling::settle;
-    if (ruling == Ruling::take && (inquest_.missed_epoch || undoes_replay(change)))
+    if (ruling == Ruling::take && (inquest_.has_other_history || undoes_replay(change)))
       ruling = Ruling::log_and_take;
     if (ruling == Ruling::leave) continue;
     ++inquest_.differing;
@@ -98,6 +101,7 @@ Evidence Weighing::evidence_on(Change offered, Row current, size_t index) {
   if ((inquest_.went_back || from_.may_hold_news) && !row.is_at_parent &&
       bench_.past.was_erased_by_peer(table_, offered.after))
     row.parents = News::some;
+  if (has_older_news(offered.after, current)) row.parents = News::none;
   row.childs = childs_news(offered.after, row.is_at_child);
   if (row.childs == News::unknown && terms.direction == Direction::down && !inquest_.went_back)
     row.childs = News::none;
@@ -126,6 +130,7 @@ void Weighing::find_parents_news(Row key, Evidence& row) {
     row.is_new = row.is_new || change.action == Action::insert;
     note(change);
   });
+  row.is_new = row.is_new && !inquest_.has_moved_on;
   bench_.past.each_sent(table_, key, inquest_.survey, note_late);
   bench_.past.if_changed_by_others(table_, key, note_late);
 }
@@ -228,11 +233,37 @@ void Weighing::carry_out(Ruling ruling, Change offered, Row current) {
     bench_.log_conflict(table_, conflict_kind::replaced, {}, current, theirs);
   if (ruling == Ruling::log_and_take && !exists(current) && may_have_been_deleted(theirs))
     bench_.log_conflict(table_, conflict_kind::replaced, theirs, {}, theirs);
-  if (ruling < Ruling::take || !inquest_.went_back || !alters_sums(offered, current)) return;
-  Token scan;
-  inquest_.news.find(bench_.link, table_, offered.after,
-                     [&](BatchNumber mark, Change) { scan = {mark.value}; });
-  inquest_.brought_back.push_back(Doubt::on(table_, offered.after, from_.may_hold_news ? Token() : scan));
+  if (ruling >= Ruling::take && inquest_.went_back) note_brought_back(offered, current);
+}
+
+void Weighing::note_brought_back(Change offered, Row current) {
+  constexpr size_t most_without_sums = 1'000'000;
+  Doubt doubt = Doubt::on(table_, offered.after);
+  doubt.has_sums = alters_sums(offered, current);
+  if (!from_.may_hold_news)
+    inquest_.news.find(bench_.link, table_, offered.after,
+                       [&](BatchNumber mark, Change) { doubt.scan = {mark.value}; });
+  bool is_all_ours = doubt.scan && offered.action != Action::erase;
+  bench_.past.if_unscanned(table_, offered.after, [&](Change) { is_all_ours = false; });
+  std::vector<Value> image(offered.after.begin(), offered.after.end());
+  for (size_t i = 0; i < image.size(); ++i) image[i] = image[i].present() ? image[i] : current[i];
+  if (is_all_ours) doubt.image = fingerprint(packed(image));
+  if (doubt.has_sums || (is_all_ours && inquest_.brought_back.size() < most_without_sums))
+    inquest_.brought_back.push_back(doubt);
+}
+
+/// Whether the row is as another child gave it back, from a scan that this child has seen, and a later one
+/// too.
+bool Weighing::has_older_news(Row key, Row current) {
+  return exists(current) && std::ranges::any_of(inquest_.doubts_on(table_, key), [&](const Doubt& doubt) {
+           bool has_seen = false;
+           bool has_seen_later = false;
+           inquest_.news.find(bench_.link, table_, key, [&](BatchNumber mark, Change) {
+             has_seen_later = has_seen && mark.value != doubt.scan.value;
+             has_seen = has_seen || mark.value == doubt.scan.value;
+           });
+           return has_seen_later && doubt.image == fingerprint(packed(current));
+         });
 }
 
 }  // namespace packmule

@@ -9,13 +9,15 @@
 
 namespace packmule {
 
-/// A row whose sums a peer has brought back, as they stood after one of our scans that is lost.
+/// A row that a peer has brought back, as it stood after one of our scans that is lost.
 struct Doubt {
   uint64_t row = 0;
   Token scan;  ///< If that is known.
+  bool has_sums = true;
+  uint64_t image = 0;  ///< Its fingerprint, unless the peer had changed it too.
 
   static Doubt on(const Table& table, Row row, Token scan = {});
-  static auto fields(auto& self) { return std::tie(self.row, self.scan); }
+  static auto fields(auto& self) { return std::tie(self.row, self.scan, self.has_sums, self.image); }
 };
 
 /// What a parent knows as it goes through a child's findings, and what comes of them.
@@ -25,6 +27,8 @@ struct Inquest {
   /// Whether a change that the child sends again may have had its effect here already.
   bool suspects(LinkId link, const Table& table, const Rules& rules, Change change, const Provenance& from);
 
+  std::span<const Doubt> doubts_on(const Table& table, Row row) const;
+
   Aim aim{};
   BatchNumber survey;
   SiteNumbers numbers;                  ///< Ours.
@@ -32,7 +36,7 @@ struct Inquest {
   bool went_back = false;               ///< Our database may have lost what the child's has.
   bool knows_base = true;               ///< It is known which of our batches the child's database has seen.
   bool knows_lost = true;               ///< `lost` is complete.
-  bool missed_epoch = false;            ///< The child has been brought level with a history that is not ours.
+  bool has_other_history = false;       ///< What the child has of ours may not build on all that we have.
   ChangeIndex lost;                     ///< The child's changes that we have, and its database has lost.
   ChangeIndex news;                     ///< Our changes that the child has, and our database has lost.
   std::set<TableId> provided;           ///< By our own parent.
@@ -75,6 +79,8 @@ class Weighing {
   bool merge_three_ways(Change offered, Row current, std::span<Value> seen, Arena& keeper);
   bool alters_sums(Change offered, Row current) const;
   bool undoes_replay(Change offered);
+  bool has_older_news(Row key, Row current);
+  void note_brought_back(Change offered, Row current);
   void carry_out(Ruling ruling, Change offered, Row current);
 
   const Bench& bench_;

@@ -31,7 +31,7 @@ std::vector<size_t> Offer::weigh(const Changes& offered, size_t first, const Row
 
 /// A child that only sends up never had all the rows that are its own.
 bool Offer::means_deletion(size_t index) const {
-  return share_.terms.deletes && share_.terms.direction != Direction::up && authority_.owns(index);
+  return share_.terms.deletes && share_.terms.direction != Direction::up && authority_.ownership(index).owned;
 }
 
 Offer::Contest Offer::contest_of(Row key) {

@@ -8,6 +8,9 @@ namespace packmule::bench {
 void apply_suite(const Effort& effort);
 void capture_suite(const Effort& effort);
 void load_suite(const Effort& effort);
+void fleet_suite(const Effort& effort);
+void growth_suite(const Effort& effort);
+void shapes_suite(const Effort& effort);
 void latency_suite(const Effort& effort);
 void carriers_suite(const Effort& effort);
 void postgres_suite(const Effort& effort);

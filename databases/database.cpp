@@ -11,14 +11,6 @@
 
 namespace packmule {
 
-std::string followed_alias(const std::string& follower, const std::string& followed) {
-  return same_name(short_name(follower), short_name(followed)) ? "followed" : short_name(followed);
-}
-
-std::string Joining::alias_of(Toward side) const {
-  return side == Toward::followed ? followed_alias(follower.name, followed.name) : short_name(follower.name);
-}
-
 std::string WantedTable::index_name() const {
   uint32_t hash = 0;
   for (const char next : to_bytes(name) + to_bytes(index)) hash = hash * 131 + static_cast<uint8_t>(next);

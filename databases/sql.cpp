@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include "model/text.hpp"
+
 namespace packmule {
 namespace {
 
@@ -20,6 +22,14 @@ std::string quote(std::string_view name) { return enclosed(name, '"'); }
 std::string literal(std::string_view text) { return enclosed(text, '\''); }
 
 std::string enclose(const std::string& expression) { return "(" + expression + "\n)"; }
+
+std::string followed_alias(const std::string& follower, const std::string& followed) {
+  return same_name(short_name(follower), short_name(followed)) ? "followed" : short_name(followed);
+}
+
+std::string Joining::alias_of(Toward side) const {
+  return side == Toward::followed ? followed_alias(follower.name, followed.name) : short_name(follower.name);
+}
 
 std::string join_condition(const Joining& joining) {
   const Follows& follows = joining.follows;

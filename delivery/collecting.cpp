@@ -18,7 +18,11 @@ class Collector {
   size_t run() {
     size_t count = 0;
     attempt([&] {
-      for (const Parcel& parcel : transport_.list()) take(parcel);
+      const auto parcels = transport_.list();
+      for (Headway headway{"collecting", "message"}; const Parcel& parcel : parcels) {
+        take(parcel);
+        post_.report.headway(headway.with_share(++headway.count, parcels.size()));
+      }
     });
     attempt([&] { count = intake_.finish(); });
     attempt([&] { transport_.flush(); });

@@ -3,6 +3,7 @@
 #include <future>
 
 #include "delivery/cutting.hpp"
+#include "delivery/outbox.hpp"
 #include "model/text.hpp"
 #include "model/units.hpp"
 
@@ -26,6 +27,16 @@ struct Dispatch {
   bool told_intruder = false;
 };
 
+uint64_t bytes_in(const StoreReader& store, LinkId link, const std::vector<Span>& spans) {
+  uint64_t bytes = 0;
+  for (const auto& [from, to] : spans) {
+    for (BatchNumber batch = from.batch; batch < to.batch; batch = batch.next())
+      bytes += MadeBatches::get(store, link, batch).value().header.size;
+    bytes = bytes + to.offset - from.offset;
+  }
+  return bytes;
+}
+
 void carry_out(const Post& post, const StoreReader& store, const Link& link, Transport& transport,
                Dispatch& dispatch) {
   const size_t capacity = std::min(transport.capacity(link.settings.max_message_size), largest_message);
@@ -36,6 +47,7 @@ void carry_out(const Post& post, const StoreReader& store, const Link& link, Tra
     dispatch.bytes += message.bytes.size();
     ++dispatch.messages;
   };
+  const uint64_t owed = post.report.is_watched() ? bytes_in(store, link.id, dispatch.plan.spans) : 0;
   for (Span span : dispatch.plan.spans) {
     std::future<Outgoing> next;
     while (span.from < span.to && transport.has_room(link.peer)) {
@@ -44,6 +56,8 @@ void carry_out(const Post& post, const StoreReader& store, const Link& link, Tra
       if (span.from < span.to && message.bytes.size() >= worth_a_thread)
         next = std::async(std::launch::async, &Cutter::cut, &cutter, span);
       hand_over(message);
+      post.report.headway(
+          Headway{link.peer.text() + ": sending", {}, dispatch.bytes}.with_share(dispatch.bytes, owed));
       dispatch.flights.push_back({message.span, message.number, post.clock.now()});
     }
   }

@@ -13,9 +13,12 @@ struct Mishap {
   bool has_hole = false;             ///< The database has changes that no batch tells of.
   std::optional<Ancestry> ancestry;  ///< As far as the kept batches do not tell it.
   std::optional<BatchId> unkept;     ///< The database made this batch, which the folder does not have.
+  bool is_off_the_folder = false;    ///< So may it have made others.
   bool adopts = false;
 
-  static auto fields(auto& self) { return std::tie(self.has_hole, self.ancestry, self.unkept, self.adopts); }
+  static auto fields(auto& self) {
+    return std::tie(self.has_hole, self.ancestry, self.unkept, self.is_off_the_folder, self.adopts);
+  }
 };
 
 using Mishaps = Shelf<ShelfName::mishaps, Mishap>;
@@ -26,6 +29,9 @@ inline Mishap mishap_of(const StoreReader& store, LinkId link) {
 
 /// `also` is the token of a scan that is under way.
 Ancestry own_ancestry(const StoreReader& store, LinkId link, Token also = {});
+
+/// The same, for a peer whose database has this batch. If that is none of ours, no floor may cover it.
+Ancestry ancestry_toward(const StoreReader& store, LinkId link, BatchId theirs, Token also);
 
 /// Whether the folder has or last forgot this batch, and the database stands on it.
 bool is_own_batch(const StoreReader& store, LinkId link, BatchId batch);

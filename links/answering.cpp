@@ -5,6 +5,7 @@
 #include "links/body_reader.hpp"
 #include "links/footing.hpp"
 #include "links/records.hpp"
+#include "links/retelling.hpp"
 #include "publications/checksums.hpp"
 
 namespace packmule {
@@ -36,7 +37,7 @@ class Answering {
       if (body.header().kind == ChunkKind::checksums)
         compare(body.header().table, body.read_record<TableChecksums>());
     }
-    for (const MadeBatch& batch : overtaken_) send_again(batch, {batch.header.id, true});
+    send_overwritten();
     out_.cut();
     return out_.bodies().front();
   }
@@ -51,19 +52,24 @@ class Answering {
                 theirs.number < stream_.forgotten_made.number;
     Findings findings{mishap_.adopts && !theirs.number ? Aim::adopt : Aim::recover,
                       survey_.seed,
-                      own_ancestry(store_, link_, scan),
+                      ancestry_toward(store_, link_, theirs, scan),
                       footing_.level_at,
                       divergence.common,
                       !divergence.is_none() || theirs.number < stream_.freed};
     may_all_hold_news_ = has_hole_ || !divergence.common || findings.aim == Aim::adopt;
     auto batches = unapplied_batches();
     findings.has_moved_on = stream_.applied != footing_.level_at;
+    findings.has_crossed = std::ranges::any_of(
+        divergence.lost, [&](const BatchHeader& lost) { return lost.base < theirs.number; });
     list_scans(batches, divergence, findings);
     out_.mark(ChunkKind::findings, {}, to_bytes(findings));
     if (footing_.is_renumbered) return;
     batches.insert(batches.end(), fresh.begin(), fresh.end());
     replay(batches);
-    for (const BatchHeader& lost : divergence.lost) name_rows(lost);
+    lost_ = divergence.lost;
+    has_fresh_ = !fresh.empty();
+    for (const BatchHeader& lost : lost_)
+      retelling_.name_rows(tape_of(link_, lost.id.number), lost, may_hold_news_);
   }
 
   /// Lists that are cut short cost only entries in the conflict log.
@@ -100,45 +106,39 @@ class Answering {
       chains = header.id.number > survey_.applied.number &&
                (begins_epoch(header.id.number) ? chains : header.previous == chain);
       if (chains) chain = header.id.token;
+      if (begins_epoch(header.id.number) && stream_.applied != footing_.level_at)
+        passed_over_.push_back(batch);
       if (header.errand != Errand::none) continue;
       // Past a hole, changes would come before the older ones that only the rows can show.
       if (!has_hole_ || chains || batch.is_disowned) {
-        send_again(batch, {header.id, batch.is_disowned, chains});
-      } else if (header.id.number > stream_.confirmed && header.base < footing_.level_at.number) {
-        overtaken_.push_back(batch);
+        retelling_.send_again(batch, {header.id, batch.is_disowned, chains});
+      } else {
+        passed_over_.push_back(batch);
       }
     }
   }
 
-  void send_again(const MadeBatch& batch, const Replay& replay) {
-    out_.mark(ChunkKind::replay, {}, to_bytes(replay));
-    for (BodyReader body(store_, tape_of(batch.body), batch.header.size, decoder_); body.next();)
-      out_.copy(body.whole_chunk());
-  }
-
-  void name_rows(const BatchHeader& lost) {
-    out_.mark(ChunkKind::news, {}, to_bytes(lost.id.token));
-    ChangeChunk chunk;
-    for (BodyReader body(store_, tape_of(link_, lost.id.number), lost.size, decoder_); body.next();) {
-      const auto mapping = mappings_.find(body.header().table);
-      if (mapping == mappings_.end()) continue;
-      if (body.header().kind == ChunkKind::whole_begins) may_hold_news_.insert(mapping->first);
-      if (body.header().kind != ChunkKind::changes) continue;
-      body.read(chunk);
-      const size_t key_width = catalog_.find(mapping->second.table)->key_width;
-      if (chunk.key_width != key_width) continue;
-      out_.start(mapping->second.only([&](size_t i) { return i < key_width; }), key_width);
-      for (size_t i = 0; i < chunk.changes.size(); ++i) {
-        const Change change = chunk.changes[i];
-        const Row key = change.after.first(key_width);
-        out_.add(
-            {change.action == Action::insert || takes_row_away(change.action) ? change.action : Action::ask,
-             {},
-             key},
-            key);
+  /// Writes that may be nowhere else. They go last, so that what the rows have brought back is not logged.
+  void send_overwritten() {
+    for (const MadeBatch& batch : passed_over_) {
+      const BatchHeader& header = batch.header;
+      const bool is_answer = header.errand != Errand::none;
+      if (!is_answer && header.id.number > stream_.confirmed && header.base < footing_.level_at.number) {
+        retelling_.send_again(batch, {header.id, true});  // The parent's writes may have overtaken it here.
+        continue;
       }
+      retelling_.send_to_log(tape_of(batch.body), header, [&](Change change, Row current) {
+        return is_answer ? !exists(current) || !agree(current, change.after)
+                         : change.action == Action::erase && !exists(current);
+      });
     }
-    out_.flush();
+    // An update that found its row deleted here would have won against that, had the parent not lost it.
+    for (const BatchHeader& lost : lost_) {
+      if (lost.base >= stream_.made.number && !has_fresh_) continue;
+      retelling_.send_to_log(tape_of(link_, lost.id.number), lost, [](Change change, Row current) {
+        return change.action == Action::update && !exists(current);
+      });
+    }
   }
 
   RowHasher hasher_for(const Binding& binding, const Table& ours) const {
@@ -194,8 +194,10 @@ class Answering {
   bool has_hole_ = false;
   bool may_all_hold_news_ = false;
   std::set<TableId> may_hold_news_;
-  // Batches past a hole, whose writes the parent's may have overwritten here. They go last, to be logged.
-  std::vector<MadeBatch> overtaken_;
+  Retelling retelling_{store_, catalog_, snapshot_, mappings_, out_};
+  std::vector<MadeBatch> passed_over_;  // Batches past a hole, and an answer on which there was no ruling.
+  std::vector<BatchHeader> lost_;
+  bool has_fresh_ = false;
 };
 
 }  // namespace

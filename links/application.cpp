@@ -34,6 +34,7 @@ Application::Application(const Workplace& place, const Link& link, std::span<con
 }
 
 Attempt Application::run(Ending ending) {
+  for (const BatchHeader& batch : batches_) bytes_in_all_ += batch.size;
   for (const BatchHeader& batch : batches_) write(batch);
   applier_->finish();
   if (attempt_.offenders.size() > 0) return std::move(attempt_);
@@ -53,7 +54,10 @@ void Application::write(const BatchHeader& batch) {
   for (BodyReader body(store_, tape_of(link_.id, batch.id.number), batch.size, decoder_); body.next();) {
     if (body.header().kind == ChunkKind::notice) continue;
     if (whole_ || !take_own_kind(body, batch)) take_rows(body);
+    place_.report.headway(Headway{link_.peer.text() + ": applying", "change", attempt_.changes}.with_share(
+        bytes_done_ + body.bytes_read(), bytes_in_all_));
   }
+  bytes_done_ += batch.size;
   if (whole_) malformed("batch: a whole table does not end");
   applier_->end_batch();
 }

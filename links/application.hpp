@@ -57,6 +57,8 @@ class Application {
   ChunkDecoder decoder_;
   ChangeChunk chunk_;
   std::optional<WholeTable> whole_;
+  uint64_t bytes_done_ = 0;
+  uint64_t bytes_in_all_ = 0;
 };
 
 Attempt apply_at_parent(const Workplace& place, const Link& link, std::span<const BatchHeader> batches,

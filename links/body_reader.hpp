@@ -14,6 +14,8 @@ class BodyReader {
   /// Moves to the next chunk, if there is one. A chunk that is passed over costs nothing.
   bool next();
   const ChunkHeader& header() const { return header_; }
+  /// Up to the end of the present chunk.
+  uint64_t bytes_read() const { return offset_ + header_.stored_size; }
   void read(ChangeChunk& chunk) { decoder_.decode(header_, stored(), chunk); }
   template <class T>
   T read_record() {

@@ -40,7 +40,10 @@ void Hearing::recall(const BatchHeader& batch, const Mappings& mappings, const T
   inquest_.went_back = findings_.parent_went_back;
   inquest_.has_moved_on = findings_.has_moved_on;
   for (const auto& [scan, applied] : findings_.sights) inquest_.sights[scan] = applied;
-  inquest_.missed_epoch = applied_.number && epoch_of(applied_.number) < epoch_of(findings_.ancestry.floor);
+  inquest_.has_other_history =
+      findings_.has_crossed ||
+      (applied_.number &&
+       epoch_of(applied_.number) < epoch_of(std::max(findings_.ancestry.floor, findings_.applied.number)));
   inquest_.doubted = doubted_rows(transaction_, link_);
   for (const auto& [id, binding] : provided_tables(transaction_)) inquest_.provided.insert(binding.table);
 

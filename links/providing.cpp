@@ -36,8 +36,14 @@ const Table& Providing::provide(TableDefinition definition, bool keeps_columns) 
   }
   definition.table = named;
   const Table ours = transaction_.provide(definition, changes, provision_);
-  const Binding& binding = bindings_[theirs.id] =
+  Binding& binding = bindings_[theirs.id] =
       earlier ? bind_again(*earlier, before, theirs, ours) : bind_table(theirs, ours);
+  // Values that a parent has lost with their column go back up once it has that again. Sums would add up.
+  std::erase_if(binding.once_bound, [&](ColumnId id) {
+    const auto column = before.find(id);
+    return keeps_columns && column && before.columns[*column].rule.resolve != Resolve::add &&
+           !std::ranges::contains(earlier->once_bound, id);
+  });
   mappings_[theirs.id] = mapping_of(binding, ours);
   return provided_[ours.id] = ours;
 }

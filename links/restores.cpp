@@ -49,6 +49,7 @@ void follow_trail_up(StoreWriter& store, const Link& link, Stream& stream, const
   disown(store, link.id, {},
          [&](BatchId batch) { return batch.number >= last.number && batch.token != last.token; });
   mishap.ancestry = {last.number, bearings.trail.recent};
+  mishap.is_off_the_folder = true;
   mishap.ancestry->tokens.push_back(last.token);
   if (last.number > stream.freed && !is_own_batch(store, link.id, last)) mishap.unkept = last;
   stream.made = {std::max(stream.made.number, last.number), last.token};

@@ -10,6 +10,7 @@
 #include "links/harvest.hpp"
 #include "links/history.hpp"
 #include "links/keys.hpp"
+#include "links/metered_snapshot.hpp"
 #include "links/records.hpp"
 #include "links/restores.hpp"
 #include "links/surveying.hpp"
@@ -30,7 +31,7 @@ class Scan {
         errands_(errands),
         previous_(last_scan(place.store)),
         token_(previous_),
-        snapshot_(place.database.snapshot(previous_)),
+        snapshot_(metered(place.database.snapshot(previous_), place.database, place.report)),
         catalog_(place.store.read(), place.database),
         agenda_(place, *snapshot_, catalog_) {}
 
@@ -95,9 +96,12 @@ class Scan {
       upward.emplace(press, parent->id, mappings_of(provided_tables(*snapshot_), catalog_, base), log.gaps);
     }
     if (upward || !downward.is_idle()) {
+      Headway headway{"packing", "change"};
       (group > 0 ? log.segments.at(group).netting : log.whole).each(*snapshot_, [&](const NetRows& net) {
         downward.route(net);
         if (upward) upward->route(net);
+        headway.count += net.size();
+        place_.report.headway(headway.with_share(net.entries_read, net.entries_in_all));
       });
     }
     harvest_.keep(downward.finish(*snapshot_), role);

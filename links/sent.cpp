@@ -11,12 +11,14 @@ void BodyIndexer::add(BodyReader& body, BatchNumber batch, bool is_freed) {
   const Table& table = table_of_(mapping->second.table);
   if (kind == ChunkKind::whole_begins || kind == ChunkKind::withdrawal) index_.add_whole(link_, table, batch);
   is_in_whole_ = kind == ChunkKind::whole_begins || (is_in_whole_ && kind == ChunkKind::changes);
+  is_in_ranges_ = kind == ChunkKind::ranges || (is_in_ranges_ && kind == ChunkKind::changes);
   if (kind != ChunkKind::changes || is_in_whole_) return;
   body.read(chunk_);
   if (chunk_.key_width != table.key_width) return;
   if (detail_ == Detail::whole_changes) widen(chunk_, mapping->second, table);
   for (size_t i = 0; i < chunk_.changes.size(); ++i) {
     Change change = chunk_.changes[i];
+    if (is_in_ranges_) change.action = Action::settled;  // It need not be new.
     if (is_freed && change.action == Action::removal) change.action = Action::erase;
     index_.add(link_, table, batch,
                detail_ == Detail::keys ? Change{change.action, table.key(change.after)} : change);

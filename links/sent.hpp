@@ -31,6 +31,7 @@ class BodyIndexer {
   ChangeIndex& index_;
   ChangeChunk chunk_;
   bool is_in_whole_ = false;
+  bool is_in_ranges_ = false;
 };
 
 /// How far back a base may reach. No honest batch has one that is freed, and a dishonest one must gain

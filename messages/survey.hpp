@@ -59,10 +59,12 @@ struct Findings {
   std::vector<Sight> sights;    ///< Of scans that the parent's database has lost.
   bool has_moved_on =
       false;  ///< The child has applied batches since `applied`, in a recovery that did not end.
+  bool has_crossed =
+      false;  ///< The parent has applied batches of the child's that its lost ones had not seen.
 
   static auto fields(auto& self) {
     return std::tie(self.aim, self.seed, self.ancestry, self.applied, self.common, self.parent_went_back,
-                    self.disowned, self.sights, self.has_moved_on);
+                    self.disowned, self.sights, self.has_moved_on, self.has_crossed);
   }
 };
 

@@ -37,6 +37,19 @@ class Random {
   }
 };
 
+/// How far some long work has got.
+struct Headway {
+  std::string work;
+  std::string_view unit;  ///< Of `count`. Empty for bytes.
+  uint64_t count = 0;
+  double share = 0;  ///< Of all the work, if that is known.
+
+  const Headway& with_share(uint64_t done, uint64_t all) {
+    share = done >= all ? 1 : static_cast<double>(done) / static_cast<double>(all);
+    return *this;
+  }
+};
+
 /// Where work that carries on past a fault tells of it.
 class Report {
  public:
@@ -47,6 +60,9 @@ class Report {
   virtual void warning(const Error& error) = 0;
   /// What is going on, for somebody who is watching.
   virtual void progress(const std::string& line) = 0;
+  /// The same, often, and soon out of date.
+  virtual void headway(const Headway&) {}
+  virtual bool is_watched() const { return false; }
 };
 
 }  // namespace packmule

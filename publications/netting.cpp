@@ -32,11 +32,15 @@ struct Image {
 /// on.
 class Window {
  public:
-  Window(View& view, const std::function<void(const NetRows&)>& visit) : view_(view), visit_(visit) {}
+  Window(View& view, uint64_t entries, const std::function<void(const NetRows&)>& visit)
+      : view_(view), visit_(visit) {
+    net_.entries_in_all = entries;
+  }
 
   void add(const Table& table, uint32_t segment, Bytes key, Bytes entry) {
     const bool is_new_row = key != last_key_ || segment != net_.segment;
     if (is_new_row) start_row(table, segment, key);
+    ++net_.entries_read;
     ByteReader in(entry);
     const auto before = in.take<Before>();
     const auto arrival = in.take<Arrival>();
@@ -189,6 +193,7 @@ void Netting::add(const LogEntry& entry, uint32_t segment) {
   }
   if (has_image) pack(entry.row, value);
   sorter_->add(key_, value_);
+  ++entries_;
 }
 
 void Netting::join_segments() {
@@ -206,7 +211,7 @@ bool Netting::has(Bytes packed_key) {
 void Netting::each(View& view, const std::function<void(const NetRows&)>& visit) {
   for (std::string* buffer : {&value_, &packed_change_})
     std::string().swap(*buffer);  // As large as the largest row.
-  Window window(view, visit);
+  Window window(view, entries_, visit);
   sorter_->each([&](Bytes place, Bytes entry) {
     ByteReader in(place);
     const auto segment = static_cast<uint32_t>(in.fixed(segment_bytes_));

@@ -29,6 +29,8 @@ struct NetRows {
   Rows between;
   std::vector<Stretch> all_stretches;
   std::vector<size_t> starts;
+  uint64_t entries_read = 0;  ///< Of the log, so far.
+  uint64_t entries_in_all = 0;
 
   size_t size() const { return keys.size(); }
   std::span<const Stretch> stretches(size_t row) const {
@@ -56,6 +58,7 @@ class Netting {
   std::unique_ptr<Sorter> sorter_;
   size_t segment_bytes_ = 0;
   bool is_cut_ = false;
+  uint64_t entries_ = 0;
   const Table* last_table_ = nullptr;
   std::string key_;
   std::string value_;

@@ -45,6 +45,7 @@ void Console::complain(std::string_view kind, const Error& error) {
   auto text = fmt::format("{}: {}\n", kind, printable(error.what()));
   std::istringstream advice(error.advice());
   for (std::string line; std::getline(advice, line);) text += "  " + printable(line) + "\n";
+  wipe_headway();
   std::fflush(stdout);
   write(stderr, text);
 }
@@ -68,6 +69,21 @@ void Console::progress(const std::string& line) {
   if (on_terminal_) print(line);
 }
 
+void Console::headway(const Headway& headway) {
+  if (!on_terminal_) return;
+  const std::lock_guard lock(mutex_);
+  const auto line = meter_.line_for(headway, std::chrono::steady_clock::now());
+  if (!line) return;
+  shows_headway_ = true;
+  write(stdout,
+        "\r\x1b[K\x1b[?7l" + printable(*line) + "\x1b[?7h");  // A line that wrapped could not be wiped.
+  std::fflush(stdout);
+}
+
+void Console::wipe_headway() {
+  if (shows_headway_.exchange(false)) write(stdout, "\r\x1b[K");
+}
+
 void Console::print(std::string_view line) { print_verbatim(printable(line) + "\n"); }
 
 void Console::print_table(const std::vector<std::vector<std::string>>& rows) {
@@ -84,9 +100,13 @@ void Console::print_table(const std::vector<std::vector<std::string>>& rows) {
   }
 }
 
-void Console::print_verbatim(std::string_view text) { write(stdout, text); }
+void Console::print_verbatim(std::string_view text) {
+  wipe_headway();
+  write(stdout, text);
+}
 
 void Console::finish() {
+  wipe_headway();
   if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return;
   throw Error(Remedy::person, "cannot write all of the output",
               "The command's work is done, but what it printed is incomplete. Check where that goes.");

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <string>
 #include <vector>
 
+#include "agent/cli/meter.hpp"
 #include "model/world.hpp"
 
 namespace packmule::cli {
@@ -19,6 +21,9 @@ class Console final : public Report {
   void warning(const Error& error) override;
   /// Shown on a terminal only, so that cron has nothing to mail.
   void progress(const std::string& line) override;
+  /// In one line of the terminal, which whatever is printed next replaces.
+  void headway(const Headway& headway) override;
+  bool is_watched() const override { return on_terminal_; }
 
   void print(std::string_view line);
   /// Rows of cells, in columns that line up.
@@ -39,7 +44,11 @@ class Console final : public Report {
  private:
   void complain(std::string_view kind, const Error& error);
 
+  void wipe_headway();
+
   std::mutex mutex_;
+  Meter meter_;
+  std::atomic<bool> shows_headway_ = false;
   bool on_terminal_;
   bool has_shown_progress_ = false;
   int exit_code_ = 0;

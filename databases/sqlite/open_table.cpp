@@ -35,7 +35,7 @@ void OpenTable::complete(Rows& rows) {
 }
 
 // Deletes go first and inserts last, so that few rows find their unique values still taken.
-void OpenTable::write(const Changes& changes) {
+void OpenTable::write(const Changes& changes, bool may_drop_indexes) {
   std::vector<Row> updates;
   std::vector<Row> inserts;
   for (size_t i = 0; i < changes.size(); ++i) {
@@ -49,6 +49,7 @@ void OpenTable::write(const Changes& changes) {
     }
   }
   for (const Row row : updates) update(row);
+  if (may_drop_indexes) spare_indexes_.before_inserts(inserts.size());
   insert_all(inserts);
 }
 

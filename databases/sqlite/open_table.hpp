@@ -1,5 +1,6 @@
 #pragma once
 
+#include "databases/sqlite/spare_indexes.hpp"
 #include "databases/sqlite/waiting_rows.hpp"
 
 namespace packmule::sqlite {
@@ -12,7 +13,9 @@ class OpenTable {
 
   void fetch(const Rows& keys, const View::Found& visit);
   void complete(Rows& rows);
-  void write(const Changes& changes);
+  /// With `may_drop_indexes`, nothing will search the table before `close`.
+  void write(const Changes& changes, bool may_drop_indexes);
+  void close() { spare_indexes_.restore(); }
   std::optional<StuckRow> place_waiting_rows() { return waiting_ ? waiting_->place() : std::nullopt; }
 
  private:
@@ -27,6 +30,7 @@ class OpenTable {
   TriggerCopies triggers_;
   Reader reader_;
   Writer writer_;
+  SpareIndexes spare_indexes_{connection_, shape_};
   std::optional<WaitingRows> waiting_;
 };
 

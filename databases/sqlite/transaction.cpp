@@ -68,7 +68,13 @@ class SqliteTransaction final : public Transaction {
     log_.append({&table, Before::present, before});
   }
 
-  void write(const Table& table, const Changes& changes, Origin) override { open(table).write(changes); }
+  void write(const Table& table, const Changes& changes, Origin origin) override {
+    OpenTable& opened = open(table);
+    // A parent's checks and a user's triggers may need the indexes.
+    const bool is_unwatched =
+        std::ranges::all_of(*watched_, [](const auto& each) { return each.second.empty(); });
+    opened.write(changes, !origin.is_relayed && is_unwatched);
+  }
 
   std::optional<StuckRow> place_waiting_rows() override {
     for (auto& [id, table] : tables_) {
@@ -112,6 +118,7 @@ class SqliteTransaction final : public Transaction {
  private:
   void finish_tables() {
     ensure(!place_waiting_rows(), "no row is left waiting at a commit");
+    for (auto& [id, table] : tables_) table.close();
     for (const BuildStep& step : std::exchange(after_rows_, {})) build(connection_, step.sql);
   }
 
