@@ -193,8 +193,8 @@ class FromChild final : public Applier {
                !conflict.empty() || meets_row || lacks_column || is_respelled ||
                    change.action == Action::ask || from.inquest != nullptr);
     // Another child may have deleted it while it was lost here.
-    if (from.warrant && !from.gap && from.inquest->went_back && change.action == Action::insert &&
-        !exists(current) && bench_.past.was_erased_by_peer(table, change.after))
+    if (from.warrant && !from.gap && change.action == Action::insert && !exists(current) &&
+        bench_.past.was_erased_by_peer(table, change.after))
       bench_.log_conflict(table, conflict_kind::maybe_applied, change.after, {}, change.after);
     if (!conflict.empty()) log_losers(table, conflict, change, current, proposed_[index]);
     reach_.note(share, current, proposed_[index], is_on_trust);

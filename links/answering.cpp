@@ -177,6 +177,12 @@ class Answering {
       }
     });
     out_.end_whole(Gap::unseen);
+    // Such a column has been here since an earlier opening, and may have been written in the hole.
+    if (ranges.lacks_values && has_hole_ && stream_.applied != footing_.level_at) {
+      retelling_.send_values_to_log(table, all.only([&](size_t i) {
+        return i < table.key_width || footing_.is_fresh(id, all.column_ids[i]);
+      }));
+    }
   }
 
   StoreReader store_;

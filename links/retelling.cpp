@@ -58,4 +58,20 @@ void Retelling::send_to_log(const Tape& tape, const BatchHeader& batch, const Ch
   out_.flush();
 }
 
+void Retelling::send_values_to_log(const Table& table, const Mapping& columns) {
+  const std::vector<Value> untold(table.width());
+  out_.start(columns, table.key_width);
+  out_.mark(ChunkKind::replay, {}, to_bytes(Replay{.is_disowned = true}));
+  view_.read_table(table, [&](const Rows& rows) {
+    for (size_t i = 0; i < rows.size(); ++i) {
+      const auto is_set = [&](ColumnIndex column) {
+        return column >= table.key_width && rows[i][column] != Value::null();
+      };
+      if (std::ranges::any_of(columns.columns, is_set))
+        out_.add({Action::update, untold, rows[i]}, table.key(rows[i]));
+    }
+  });
+  out_.flush();
+}
+
 }  // namespace packmule

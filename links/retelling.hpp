@@ -25,6 +25,9 @@ class Retelling {
   /// rows.
   void send_to_log(const Tape& tape, const BatchHeader& batch, const Choice& is_wanted);
 
+  /// The same for the values that some columns hold now, if any.
+  void send_values_to_log(const Table& table, const Mapping& columns);
+
  private:
   const StoreReader& store_;
   const Catalog& catalog_;

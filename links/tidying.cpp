@@ -10,6 +10,10 @@ namespace packmule {
 
 void tidy_links(const Workplace& place, StoreWriter& store, const std::vector<Link>& links) {
   const Time now = place.clock.now();
+  // What came over one link is evidence for bringing another level, unless that one stays silent for long.
+  const bool are_level =
+      std::ranges::all_of(links, [&](const Link& link) { return stream_of(store, link.id).is_level(); });
+  const Duration reprieve = std::chrono::days(are_level ? 0 : 30);
   Duration longest{0};
   for (const Link& link : links) {
     const Duration keep = link.settings.keep;
@@ -19,7 +23,7 @@ void tidy_links(const Workplace& place, StoreWriter& store, const std::vector<Li
       forget_grants(store, link.id, stream.freed);
       if (!stream.is_level()) return;
       Mishaps::erase(store, link.id);
-      free_arrivals(store, link.id, stream, keep, now);
+      free_arrivals(store, link.id, stream, keep + reprieve, now);
       const size_t given_up = free_strays(store, link.id, stream, keep, now);
       if (given_up == 0) return;
       place.report.warning(
