@@ -59,7 +59,7 @@ void compare_capture(const Effort& effort, const Shop& shop, const Checkpoint& l
 }  // namespace
 
 void capture_suite(const Effort& effort) {
-  const Shop shop(effort.scaled(200'000));
+  const Shop shop(effort.scaled(1'000'000));
   start_table("Capture", fmt::format(capture_method, show_count(shop.rows)),
               {"Transactions", "No capture", "Slowdown under packmule", "Under the session extension"});
   shop.pair.settle();
@@ -67,7 +67,7 @@ void capture_suite(const Effort& effort) {
   shop.pair.database(peer)("CREATE TABLE changesets(bytes BLOB)");
   const Checkpoint level(shop.pair);
   for (const Mix& mix : {inserts, updates, mixed}) {
-    compare_capture(effort, shop, level, mix, 1, shop.rows);
+    compare_capture(effort, shop, level, mix, 1, shop.rows / 2);
     compare_capture(effort, shop, level, mix, effort.scaled(1000), small_transaction);
   }
 }

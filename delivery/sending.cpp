@@ -134,15 +134,15 @@ void send(const Post& post, Transport& transport, const std::vector<LinkId>& lin
     // One full mailbox must not stop the others' mail, but a dead server would cost every link a time-out.
     if (failure && dispatch_was_futile && post.clock.now() - start > quick_refusal) break;
   }
-  if (!dispatches.empty()) {
-    auto store = post.store.write();
-    for (const Dispatch& dispatch : dispatches) note(store, dispatch, occasion, post.clock.now());
-    store.commit();
-  }
   try {
     if (!failure || std::ranges::any_of(dispatches, &Dispatch::messages)) transport.flush();
   } catch (const Error& error) {
     if (!failure) failure = error;
+  }
+  if (!dispatches.empty()) {
+    auto store = post.store.write();
+    for (const Dispatch& dispatch : dispatches) note(store, dispatch, occasion, post.clock.now());
+    store.commit();
   }
   if (failure) throw Error(*failure);
 }

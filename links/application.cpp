@@ -57,6 +57,7 @@ void Application::write(const BatchHeader& batch) {
     place_.report.headway(Headway{link_.peer.text() + ": applying", "change", attempt_.changes}.with_share(
         bytes_done_ + body.bytes_read(), bytes_in_all_));
   }
+  read_ahead_.finish();
   bytes_done_ += batch.size;
   if (whole_) malformed("batch: a whole table does not end");
   applier_->end_batch();
@@ -87,10 +88,10 @@ void Application::take_rows(BodyReader& body) {
     from_.gap.reset();
     return;
   }
-  body.read(chunk_);
-  from_.kinds = widen(chunk_, mappings().at(body.header().table), ours);
-  apply(ours, chunk_.changes);
-  if (whole_) whole_->list(chunk_.changes);
+  ChangeChunk& chunk = read_ahead_.read(body);
+  from_.kinds = widen(chunk, mappings().at(body.header().table), ours);
+  apply(ours, chunk.changes);
+  if (whole_) whole_->list(chunk.changes);
 }
 
 void Application::apply(const Table& ours, Changes& changes) {

@@ -3,7 +3,7 @@
 #include "apply/applier.hpp"
 #include "apply/whole_table.hpp"
 #include "links/apply_batches.hpp"
-#include "links/body_reader.hpp"
+#include "links/read_ahead.hpp"
 #include "links/sent.hpp"
 
 namespace packmule {
@@ -55,7 +55,7 @@ class Application {
   void take_rows(BodyReader& body);
 
   ChunkDecoder decoder_;
-  ChangeChunk chunk_;
+  ReadAhead read_ahead_;
   std::optional<WholeTable> whole_;
   uint64_t bytes_done_ = 0;
   uint64_t bytes_in_all_ = 0;

@@ -24,10 +24,10 @@ class BodyReader {
   TableDefinition read_definition() { return decoder_.decode_definition(header_, stored()); }
   /// As it is stored, header and all.
   std::string whole_chunk() const { return to_bytes(header_) + stored(); }
-
- private:
+  /// The same, without the header.
   std::string stored() const;
 
+ private:
   const StoreReader& store_;
   Tape tape_;
   uint64_t size_;

@@ -5,6 +5,7 @@
 namespace packmule {
 
 void BodyWriter::define(const TableDefinition& definition) {
+  stage_what_was_encoded();
   press_->staging.append(body_, press_->encoder.encode(definition));
 }
 
@@ -24,7 +25,8 @@ void BodyWriter::add(const Owed& owed, Row key) {
   const Rows& rows = chunk_.changes.after;
   const bool repeats_key =
       way_ == Way::up && !rows.empty() && same(rows[rows.size() - 1].first(key.size()), key);
-  if (repeats_key || chunk_.full()) flush();  // A chunk names each row once.
+  if (repeats_key) flush();  // A chunk names each row once.
+  if (chunk_.full()) encode_aside();
   add_change(owed, key, columns_, with_old_value_, chunk_.changes);
 }
 
@@ -43,10 +45,32 @@ void BodyWriter::cut() {
 }
 
 void BodyWriter::flush() {
+  stage_what_was_encoded();
   if (chunk_.changes.size() == 0) return;
   press_->staging.append(body_, press_->encoder.encode(chunk_));
-  chunk_.changes = {};
+  take_changes();
+}
+
+Changes BodyWriter::take_changes() {
+  Changes taken = std::exchange(chunk_.changes, {});
   chunk_.changes.reset(columns_.size());
+  return taken;
+}
+
+void BodyWriter::encode_aside() {
+  constexpr size_t too_large_to_hold_two = 16U << 20;
+  if (memory() >= too_large_to_hold_two) return flush();
+  if (press_->second_thread.valid()) press_->second_thread.wait();
+  stage_what_was_encoded();
+  ChangeChunk full{chunk_.table, chunk_.key_width, chunk_.column_ids, chunk_.kinds, take_changes()};
+  encoded_ = press_->second_thread =
+      std::async([&encoder = press_->second_encoder, full = std::move(full)] mutable {
+        return encoder.encode(std::exchange(full, {}));
+      });
+}
+
+void BodyWriter::stage_what_was_encoded() {
+  if (encoded_.valid()) press_->staging.append(body_, std::exchange(encoded_, {}).get());
 }
 
 }  // namespace packmule

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <future>
+
 #include "delivery/outbox.hpp"
 #include "links/mapping.hpp"
 #include "publications/members.hpp"
@@ -13,6 +15,9 @@ struct Press {
 
   Staging staging;
   ChunkEncoder encoder;
+  /// A second thread encodes one full chunk at a time, while the first fills the next.
+  ChunkEncoder second_encoder;
+  std::shared_future<std::string> second_thread;
 };
 
 /// Writes the bodies of a link's batches, a table at a time.
@@ -42,11 +47,16 @@ class BodyWriter {
   const std::vector<StagedBody>& bodies() const { return bodies_; }
 
  private:
+  Changes take_changes();
+  void encode_aside();
+  void stage_what_was_encoded();
+
   Press* press_;
   Way way_;
   std::vector<ColumnIndex> columns_;
   std::vector<bool> with_old_value_;
   ChangeChunk chunk_;
+  std::shared_future<std::string> encoded_;  // The chunk before that one.
   StagedBody body_;
   std::vector<StagedBody> bodies_;
 };

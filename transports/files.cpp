@@ -21,6 +21,22 @@ bool write_all(const Descriptor& file, Bytes bytes) {
   return true;
 }
 
+Descriptor create(const fs::path& path, mode_t mode) {
+  ::unlink(path.c_str());  // What a killed writer left may have another mode, or be a link.
+  return Descriptor(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+}
+
+[[noreturn]] void give_up(const fs::path& written, const fs::path& meant) {
+  const int cause = errno;
+  ::unlink(written.c_str());
+  errno = cause;
+  throw system_failure("write " + meant.string());
+}
+
+Descriptor open_folder(const fs::path& folder) {
+  return Descriptor(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+}
+
 }  // namespace
 
 Descriptor::Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
@@ -52,20 +68,14 @@ std::optional<std::string> read_file(const fs::path& path, size_t limit) {
 }
 
 void write_then_rename(const fs::path& temporary, const fs::path& path, Bytes bytes, mode_t mode) {
-  ::unlink(temporary.c_str());  // What a killed writer left may have another mode, or be a link.
-  const Descriptor file(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
-  if (file && write_all(file, bytes) && ::fsync(file.number()) == 0 &&
-      ::rename(temporary.c_str(), path.c_str()) == 0) {
-    return;
-  }
-  const int cause = errno;
-  ::unlink(temporary.c_str());
-  errno = cause;
-  throw system_failure("write " + path.string());
+  const Descriptor file = create(temporary, mode);
+  if (!file || !write_all(file, bytes) || ::fsync(file.number()) != 0 ||
+      ::rename(temporary.c_str(), path.c_str()) != 0)
+    give_up(temporary, path);
 }
 
 void sync_folder(const fs::path& folder) {
-  const Descriptor handle(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  const Descriptor handle = open_folder(folder);
   // Some network file systems cannot sync a folder, and say so with EINVAL.
   if (!handle || (::fsync(handle.number()) != 0 && errno != EINVAL)) {
     throw system_failure("sync " + folder.string());
@@ -75,6 +85,21 @@ void sync_folder(const fs::path& folder) {
 void write_file(const fs::path& path, Bytes bytes, mode_t mode) {
   write_then_rename(path.string() + ".part", path, bytes, mode);
   sync_folder(fs::absolute(path).parent_path());
+}
+
+void write_unsynced(const fs::path& path, Bytes bytes, mode_t mode) {
+  const Descriptor file = create(path, mode);
+  if (!file || !write_all(file, bytes)) give_up(path, path);
+}
+
+void sync_file(const fs::path& path) {
+  const Descriptor file(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  if (!file || ::fsync(file.number()) != 0) give_up(path, path);
+}
+
+void sync_file_system(const fs::path& folder) {
+  const Descriptor handle = open_folder(folder);
+  if (!handle || ::syncfs(handle.number()) != 0) throw system_failure("sync " + folder.string());
 }
 
 }  // namespace packmule

@@ -40,4 +40,9 @@ void sync_folder(const std::filesystem::path& folder);
 /// Both of the above, for a single file.
 void write_file(const std::filesystem::path& path, Bytes bytes, mode_t mode);
 
+/// For a great many files at once: a file that is written so lasts only after one of the next two.
+void write_unsynced(const std::filesystem::path& path, Bytes bytes, mode_t mode);
+void sync_file(const std::filesystem::path& path);
+void sync_file_system(const std::filesystem::path& folder);
+
 }  // namespace packmule

@@ -17,6 +17,9 @@ namespace packmule {
 namespace fs = std::filesystem;
 namespace {
 
+/// Past so many, two syncs of the whole file system are quicker than two for each box.
+constexpr size_t few_boxes = 16;
+
 /// The deepest mount point in a table of mounts that `folder` lies in.
 std::string mount_point_of(const fs::path& folder, const char* table) {
   const auto close = [](FILE* file) { ::endmntent(file); };
@@ -45,6 +48,10 @@ std::vector<fs::directory_entry> entries_of(const fs::path& folder) {
   errno = failure.value();
   if (failure) throw system_failure("list " + folder.string());
   return entries;
+}
+
+void rename_file(const fs::path& from, const fs::path& to) {
+  if (::rename(from.c_str(), to.c_str()) != 0) throw system_failure("write " + to.string());
 }
 
 void remove_file(const fs::path& path) {
@@ -103,7 +110,16 @@ void FolderTransport::send(const SiteName& to, std::string_view name, Bytes mess
     boxes_->emplace(lower_case(to.text()), box);
     unsynced_.insert(folder_);
   }
-  write_then_rename(box / temporary_name(name), box / name, message, as_umask_allows);
+  const fs::path temporary = box / temporary_name(name);
+  if (const auto earlier = unnamed_.extract(temporary)) {
+    sync_file(temporary);
+    rename_file(temporary, earlier.mapped());
+  } else if (unsynced_.size() >= few_boxes) {
+    write_unsynced(temporary, message, as_umask_allows);
+    unnamed_[temporary] = box / name;
+    return;
+  }
+  write_then_rename(temporary, box / name, message, as_umask_allows);
   unsynced_.insert(box);
 }
 
@@ -130,6 +146,11 @@ std::string FolderTransport::put_aside(const Parcel& parcel) {
 
 void FolderTransport::flush() {
   boxes_.reset();
+  if (const auto unnamed = std::exchange(unnamed_, {}); !unnamed.empty()) {
+    sync_file_system(folder_);
+    for (const auto& [temporary, path] : unnamed) rename_file(temporary, path);
+    sync_file_system(folder_);
+  }
   for (const auto& folder : std::exchange(unsynced_, {})) sync_folder(folder);
 }
 

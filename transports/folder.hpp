@@ -34,6 +34,7 @@ class FolderTransport final : public Transport {
   SiteName site_;
   std::optional<std::multimap<std::string, std::filesystem::path>> boxes_;  // By name in lower case.
   std::set<std::filesystem::path> unsynced_;
+  std::map<std::filesystem::path, std::filesystem::path> unnamed_;  // Temporary files, and their names to be.
 };
 
 }  // namespace packmule
