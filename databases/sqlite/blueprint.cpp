@@ -109,7 +109,7 @@ void build(Connection& connection, const std::string& statement) {
       words.size() > 4 && words[0].is("CREATE") &&
       ((words[1].is("TABLE") && words[3].is("(")) || words[1].is("INDEX") || words[1].is("UNIQUE"));
   if (!creates) malformed("definition of a table: it would do more than create one");
-  connection.execute(statement);
+  words[1].is("TABLE") ? connection.execute(statement) : connection.execute_sorting(statement);
 }
 
 void attach_scratch(Connection& connection) { connection.execute("ATTACH '' AS scratch"); }

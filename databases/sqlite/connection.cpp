@@ -96,6 +96,26 @@ Connection::Connection(std::string path, bool create, Duration busy_timeout)
   sqlite3_busy_handler(handle, wait_while_busy, this);
 }
 
+void Connection::size_cache() {
+  execute("PRAGMA cache_size = -65536");
+  execute("PRAGMA cache_spill = 1");  // Written pages must leave room for those that are read.
+}
+
+// A sort goes by runs as large as the cache. Small ones stay in the processor's, and let a second thread
+// help.
+void Connection::execute_sorting(std::string_view sql) {
+  sqlite3_limit(handle_.get(), SQLITE_LIMIT_WORKER_THREADS, 2);
+  execute("PRAGMA cache_size = -4000");
+  execute("PRAGMA cache_spill = -65536");
+  try {
+    execute(sql);
+  } catch (const Error&) {
+    size_cache();
+    throw;
+  }
+  size_cache();
+}
+
 // SQLite's own handler sleeps ever longer, and so never gets in between a busy application's transactions.
 int Connection::wait_while_busy(void* self, int tries) {
   auto& connection = *static_cast<Connection*>(self);

@@ -70,6 +70,9 @@ class Connection {
     return statement;
   }
   void execute(std::string_view sql, const auto&... parameters) { query(sql, parameters...).run(); }
+  /// For a statement that sorts a whole table.
+  void execute_sorting(std::string_view sql);
+  void size_cache();
   bool any(std::string_view sql, const auto&... parameters) { return query(sql, parameters...).step(); }
   /// The first column of the first row, or 0.
   int64_t integer(std::string_view sql, const auto&... parameters) {

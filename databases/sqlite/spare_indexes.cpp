@@ -31,7 +31,7 @@ void SpareIndexes::before_inserts(size_t count) {
 }
 
 void SpareIndexes::restore() {
-  for (const auto& definition : std::exchange(definitions_, {})) connection_.execute(definition);
+  for (const auto& definition : std::exchange(definitions_, {})) connection_.execute_sorting(definition);
 }
 
 }  // namespace packmule::sqlite

@@ -31,7 +31,7 @@ class SqliteDatabase final : public Database {
     // With a rollback journal, only EXTRA makes a commit outlast a power cut. In WAL mode it is the same as
     // FULL.
     connection_.execute("PRAGMA synchronous = EXTRA");
-    connection_.execute("PRAGMA cache_size = -131072");
+    connection_.size_cache();
     attach_scratch(connection_);
   }
 
