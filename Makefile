@@ -62,14 +62,12 @@ format:
 	@scripts/install-packages lint
 	git ls-files -z '*.cpp' '*.hpp' | xargs -0 clang-format-22 -i
 
-# File by file, and with no precompiled headers, which clang cannot read. Either would hide a missing include.
+# In the groups that are compiled together, but with no precompiled headers, which clang cannot read.
 lint:
 	@scripts/install-packages build test lint
-	@cmake -S . -B $(BUILD)/lint --log-level=WARNING -DPACKMULE_TESTS=ON -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON \
-	  -DCMAKE_UNITY_BUILD=OFF
+	@cmake -S . -B $(BUILD)/lint --log-level=WARNING -DPACKMULE_TESTS=ON -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
 	git ls-files -z '*.cpp' '*.hpp' | xargs -0 clang-format-22 --dry-run --Werror
-	git ls-files -z '*.cpp' | xargs -0 -n 1 -P $(JOBS) clang-tidy-22 --quiet -p $(BUILD)/lint \
-	  --extra-arg=-w --extra-arg=$(gcc_library)
+	run-clang-tidy-22 -quiet -j $(JOBS) -p $(BUILD)/lint -extra-arg=-w -extra-arg=$(gcc_library)
 
 clean:
 	rm -rf $(BUILD)

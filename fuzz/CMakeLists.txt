@@ -5,6 +5,7 @@ if(NOT PACKMULE_FUZZ)
   # Only so that the linters know how they are compiled.
   add_library(fuzzers OBJECT EXCLUDE_FROM_ALL driver.cpp ${sources})
   target_link_libraries(fuzzers PRIVATE model PkgConfig::postgres PkgConfig::zstd)
+  set_target_properties(fuzzers PROPERTIES UNITY_BUILD OFF)
   return()
 endif()
 

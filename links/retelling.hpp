@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "databases/database.hpp"
 #include "links/body_reader.hpp"
 #include "links/body_writer.hpp"

@@ -19,10 +19,10 @@ struct TwoApplications : Pair {
     database("shop")(
         schema_for(engine("shop"), std::string(memos).substr(0, std::string(memos).find("INSERT"))));
     add_child("hq", "shop", "all");
-    settle();
+    settle_all();
   }
 
-  void settle() const { rounds({"shop", "hq", "north"}, 4); }
+  void settle_all() const { rounds({"shop", "hq", "north"}, 4); }
 
   void check_all(const std::string& columns, const Lines& expected) const {
     for (const char* site : {"hq", "north", "shop"}) {
@@ -75,13 +75,13 @@ TEST_EACH_PAIR("a column that the parent adds first waits, and then has the valu
   sites.database("hq")(std::string("UPDATE notes SET colour = 'blue' WHERE id = 1;") + migration +
                        "; UPDATE notes SET stars = 5 WHERE id = 1");
   sites.database("shop")("UPDATE notes SET colour = 'green' WHERE id = 2");
-  sites.settle();
+  sites.settle_all();
   sites.check_all("colour", {"'blue'", "'red'", "'green'"});
   CHECK(sites.database("north").rows("SELECT stars FROM notes ORDER BY id") == Lines{"5", "0", "0"});
   CHECK(sites.waiting("column") + sites.waiting("only") == "'stars''parent'");
 
   sites.database("shop")(std::string(migration) + "; UPDATE notes SET stars = 2 WHERE id = 2");
-  sites.settle();
+  sites.settle_all();
   sites.check_all("stars", {"5", "0", "2"});
   CHECK(sites.waiting("column") == "missing");
   CHECK(sites.must("hq", {"conflicts"}).out == "No conflicts.\n");
@@ -93,12 +93,12 @@ TEST_EACH_PAIR("a column that a child adds first waits, and then has the values 
   constexpr auto migration = "ALTER TABLE notes ADD COLUMN remark TEXT";
   sites.database("shop")(std::string(migration) +
                          "; UPDATE notes SET remark = 'the shop''s', colour = 'green' WHERE id < 3");
-  sites.settle();
+  sites.settle_all();
   sites.check_all("colour", {"'green'", "'red'", "'green'"});
   CHECK(sites.waiting("column") + sites.waiting("only") == "'remark''here'");
 
   sites.database("hq")(std::string(migration) + "; UPDATE notes SET remark = 'hq' WHERE id > 1");
-  sites.settle();
+  sites.settle_all();
   sites.check_all("remark", {"'the shop's'", "'hq'", "'hq'"});
   const auto conflicts = sites.must("hq", {"conflicts", "--json"}).out;
   CHECK(json_at(conflicts, "$[0].lost.remark") == "'the shop's'");
@@ -112,13 +112,13 @@ TEST_EACH_PAIR("a column is renamed site by site and never stops travelling", "[
   const TwoApplications sites(engines);
   constexpr auto migration = "ALTER TABLE notes RENAME COLUMN colour TO hue";
   sites.database(first)(std::string("UPDATE notes SET colour = 'blue' WHERE id = 1;") + migration);
-  sites.settle();
+  sites.settle_all();
   sites.database(second)("UPDATE notes SET colour = 'green' WHERE id = 2");
-  sites.settle();
+  sites.settle_all();
   CHECK(sites.database(first).rows("SELECT hue FROM notes ORDER BY id") ==
         Lines{"'blue'", "'green'", "'red'"});
   sites.migrate(second, std::string(migration) + "; UPDATE notes SET hue = 'grey' WHERE id = 3");
-  sites.settle();
+  sites.settle_all();
   sites.check_all("hue", {"'blue'", "'grey'", "'green'"});
   CHECK(sites.waiting("column") == "missing");
 }
@@ -132,7 +132,7 @@ TEST_EACH_PAIR("migrate lets a column be dropped and a change that was unsent ar
   sites.database(site)("ALTER TABLE notes DROP COLUMN colour");
   sites.must(site, {"migrate", "--end"});
   sites.database(site)("INSERT INTO notes (body) VALUES ('with no colour')");
-  sites.settle();
+  sites.settle_all();
   sites.check_all("body", {"'three'", "'two'", "'unsent'", "'with no colour'"});
   CHECK(sites.database("north").rows("SELECT * FROM notes WHERE id = 1") ==
         Lines{site == "hq" ? "1|'unsent'" : "1|'unsent'|'blue'"});
@@ -149,9 +149,9 @@ TEST_EACH_PAIR("a column that takes the name of another keeps its own values", "
   sites.database(site)("UPDATE notes SET body = 'text', colour = 'white' WHERE id = 1");
   drops&& sites.engine(site) == Engine::sqlite ? sites.migrate(site, migration)
                                                : sites.database(site)(migration);
-  sites.settle();
+  sites.settle_all();
   sites.migrate(site == "hq" ? "shop" : "hq", migration);
-  sites.settle();
+  sites.settle_all();
   sites.check_all("body", {"'red'", "'red'", "'white'"});
   for (const char* each : {"hq", "north", "shop"}) {
     if (!drops)
@@ -163,7 +163,7 @@ TEST_EACH_PAIR("a column that takes the name of another keeps its own values", "
 TEST_EACH_PAIR("the values of a dropped column do not come back under its name", "[fleets]") {
   const TwoApplications sites(engines);
   sites.migrate("hq", "ALTER TABLE notes DROP COLUMN colour; ALTER TABLE notes ADD COLUMN colour TEXT");
-  sites.settle();
+  sites.settle_all();
   sites.check_all("colour", {"NULL", "NULL", "NULL"});
 }
 
@@ -181,9 +181,9 @@ TEST_CASE("what a late migration fills in does not overwrite the parent's write"
   constexpr auto migration =
       "ALTER TABLE notes ADD active int NOT NULL DEFAULT 1; ALTER TABLE notes ALTER active SET DEFAULT 0";
   sites.database("hq")(std::string(migration) + "; UPDATE notes SET active = 0 WHERE id = 1");
-  sites.settle();
+  sites.settle_all();
   sites.database("shop")(migration);
-  sites.settle();
+  sites.settle_all();
   sites.check_all("active", {"0", "1", "1"});
 }
 

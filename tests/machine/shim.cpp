@@ -16,7 +16,7 @@ namespace {
 
 long long setting(const char* name) {
   const char* value = std::getenv(name);
-  return value == nullptr ? 0 : std::atoll(value);
+  return value == nullptr ? 0 : std::strtoll(value, nullptr, 10);
 }
 
 bool is_on_small_disk(int file) {

@@ -93,7 +93,7 @@ TEST_CASE("a child that has answered a restored parent is not doubted again by l
   }
   shop.recover();
   CHECK(shop.database("hq").rows("SELECT quantity FROM stock WHERE id <= 3") == Lines{"101", "101", "101"});
-  CHECK(shop.conflicts("hq", {"kind"}) == Lines());
+  CHECK(shop.conflicts("hq", {"kind"}).empty());
 }
 
 TEST_CASE("a row whose key a restored site gave out twice takes its followers to the conflict log",

@@ -64,10 +64,10 @@ std::chrono::microseconds length_of(timeval time) {
 std::multimap<pid_t, pid_t> children_by_parent() {
   std::multimap<pid_t, pid_t> children;
   for (const auto& entry : fs::directory_iterator("/proc")) {
-    const pid_t id = std::atoi(entry.path().filename().c_str());
+    const pid_t id = static_cast<pid_t>(std::strtol(entry.path().filename().c_str(), nullptr, 10));
     std::string status;  // ID (NAME) STATE PARENT ...
     if (id == 0 || !std::getline(std::ifstream(entry.path() / "stat"), status)) continue;
-    children.emplace(std::atoi(status.substr(status.rfind(')') + 4).c_str()), id);
+    children.emplace(std::stoi(status.substr(status.rfind(')') + 4)), id);
   }
   return children;
 }
