@@ -22,6 +22,7 @@ void overlay(std::span<Value> row, Row change) {
 }  // namespace
 
 void OpenTable::fetch(const Rows& keys, const View::Found& visit) {
+  need_key();
   fetch_rows(connection_, shape_, keys, Locking::for_writing, [&](size_t first, Rows& found) {
     for (size_t i = 0; i < found.size() && !waiting_.empty(); ++i) {
       const auto waiting = waiting_.find(packed_key(shape_.table, keys[first + i]));
@@ -48,6 +49,7 @@ void OpenTable::write(const Changes& changes, Origin origin) {
         .push_back(row);
   }
   if (changes.size() > 0) notes_.announce(shape_.table, origin);
+  if (inserts.size() < changes.size()) need_key();
   if (!erasures.empty()) writer_.erase(erasures);
   write_or_wait(&Writer::update, updates, Stage::update, origin);
   replace(replacements, origin);

@@ -23,6 +23,7 @@ class OpenTable {
   void fetch(const Rows& keys, const View::Found& visit);
   void write(const Changes& changes, Origin origin);
   std::optional<StuckRow> place_waiting_rows();
+  void need_key() { spare_indexes_.restore_key(); }
   /// Before the commit.
   void close() { spare_indexes_.restore(); }
 

@@ -109,6 +109,7 @@ class PostgresTransaction final : public Transaction {
   }
 
   int64_t highest_key(const Table& table, ColumnIndex column) override {
+    if (tables_.contains(table.id)) open(table).need_key();
     return postgres::highest_key(main_, shape_of(table).schema, shape_of(table).columns[column]);
   }
 

@@ -198,4 +198,22 @@ TEST_CASE("a backlog of many updates and of inserts that dwarf their table arriv
   CHECK(fleet.north.number("SELECT count(DISTINCT xmin::text) FROM notes") == 2);
 }
 
+TEST_CASE("inserts that dwarf their table keep its key, whatever they meet or depends on it", "[postgres]") {
+  Fleet fleet(both_postgres, notes);
+  const auto [own_sql, is_rebuilt] = GENERATE(
+      table<std::string, bool>({{"SELECT 1", true},
+                                {"INSERT INTO notes VALUES (69000, 'in the way')", false},
+                                {"CREATE TABLE own (note bigint REFERENCES notes)", false},
+                                {"CREATE VIEW grouped AS SELECT id, body FROM notes GROUP BY id", false}}));
+  fleet.north(own_sql);
+  const auto schema = schema_at(fleet, "north");
+  const std::string key = "SELECT 'notes_pkey'::regclass::oid";
+  const auto first_key = fleet.north.text(key);
+  fleet.hq("INSERT INTO notes SELECT n, n FROM generate_series(2, 70000) AS n WHERE n <> 69000");
+  if (own_sql.starts_with("INSERT")) fleet.hq("INSERT INTO notes VALUES (69000, 'in the way')");
+  check_level(fleet, {"notes"});
+  CHECK((fleet.north.text(key) != first_key) == is_rebuilt);
+  CHECK(schema_at(fleet, "north") == schema);
+}
+
 }  // namespace packmule::test::postgres
