@@ -14,19 +14,40 @@ std::vector<size_t> Offer::weigh(const Changes& offered, size_t first, const Row
     const Contest contest = contest_of(change.after);
     if (contest != Contest::none) {
       bench_.log(table_, change.after, current[i], from_.base, true);
-      const auto kind = is_absent            ? conflict_kind::delete_update
-                        : exists(current[i]) ? conflict_kind::update_update
-                                             : conflict_kind::update_delete;
+      // An offered sum may hold increments that are here already.
+      const auto kind = is_absent                                  ? conflict_kind::delete_update
+                        : !exists(current[i])                      ? conflict_kind::update_delete
+                        : differs_in_sum(change.after, current[i]) ? conflict_kind::maybe_applied
+                                                                   : conflict_kind::update_update;
       if (differs && !(is_absent && contest == Contest::unseen_row))
         bench_.log_conflict(table_, kind, is_absent ? change.after : Row(), is_absent ? Row() : change.after,
                             current[i]);
     } else if (differs || !authority_.owns(i)) {
       if (is_absent && from_.gap != Gap::emptied && share_.terms.direction == Direction::both)
         bench_.log_conflict(table_, conflict_kind::replaced, {}, current[i], {});
+      if (!is_absent && blanks_a_value(change.after, current[i]))
+        bench_.log_conflict(table_, conflict_kind::replaced, {}, current[i], change.after);
       taken.push_back(first + i);
     }
   }
   return taken;
+}
+
+bool Offer::differs_in_sum(Row offered, Row current) const {
+  for (size_t i = 0; i < offered.size(); ++i) {
+    if (share_.rules[i].resolve == Resolve::add && offered[i].present() && offered[i] != current[i])
+      return true;
+  }
+  return false;
+}
+
+/// As a rebuild does that forgets a column.
+bool Offer::blanks_a_value(Row offered, Row current) const {
+  for (size_t i = 0; i < offered.size() && exists(current) && share_.terms.direction != Direction::down;
+       ++i) {
+    if (offered[i] == Value::null() && current[i] != Value::null()) return true;
+  }
+  return false;
 }
 
 /// A child that only sends up never had all the rows that are its own.

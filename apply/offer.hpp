@@ -20,6 +20,8 @@ class Offer {
   enum class Contest { none, unseen_row, changed_row };
 
   Contest contest_of(Row key);
+  bool differs_in_sum(Row offered, Row current) const;
+  bool blanks_a_value(Row offered, Row current) const;
   bool means_deletion(size_t index) const;
 
   const Bench& bench_;

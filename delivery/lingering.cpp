@@ -43,7 +43,8 @@ void put_aside(const Post& post, Transport& transport, const Parcel& parcel, con
   const auto place = transport.put_aside(parcel);
   post.report.warning(
       {Remedy::put_aside, fmt::format("{}: {}", parcel.label, why),
-       fmt::format("It was put aside: {}\nNothing is lost: whatever is missing will be sent again.", place)});
+       fmt::format("It was put aside: {}\nAny site that is still linked will send again whatever is missing.",
+                   place)});
 }
 
 void forget_lingerers(StoreWriter& store, Time now) {

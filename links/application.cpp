@@ -89,6 +89,7 @@ void Application::take_rows(BodyReader& body) {
     return;
   }
   ChangeChunk& chunk = read_ahead_.read(body);
+  if (!whole_) look_over(ours, chunk);
   from_.kinds = widen(chunk, mappings().at(body.header().table), ours);
   apply(ours, chunk.changes);
   if (whole_) whole_->list(chunk.changes);

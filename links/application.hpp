@@ -27,6 +27,8 @@ class Application {
   /// Any chunk that only one end may be sent. Returns false to leave it to `take_rows`.
   virtual bool take_own_kind(BodyReader& body, const BatchHeader& batch) = 0;
   virtual void begin_batch(const BatchHeader& batch) { from_ = {batch.base}; }
+  /// Sees a chunk of changes as it came.
+  virtual void look_over(const Table&, const ChangeChunk&) {}
   virtual void apply(const Table& ours, Changes& changes);
   /// The last work of a transaction that has no offenders so far.
   virtual void conclude() = 0;

@@ -43,7 +43,7 @@ class AtChild final : public Application {
                                            // read.
     } else if (kind == ChunkKind::script && batch.errand != Errand::none) {
       Script& script = (footing_ ? footing_->scripts : scripts_).emplace_back(body.read_record<Script>());
-      script.may_have_run = script.may_have_run || (opens_ && footing_->went_back);
+      script.may_have_run = script.may_have_run || (opens_ && footing_->went_back && !script.is_unheard);
     } else if (kind == ChunkKind::definition && batch.redefines) {
       provide(body.read_definition());
     } else if ((kind == ChunkKind::withdrawal || kind == ChunkKind::release) && batch.redefines) {

@@ -3,6 +3,7 @@
 #include "apply/from_child.hpp"
 #include "links/application.hpp"
 #include "links/hearing.hpp"
+#include "links/orphaned_values.hpp"
 #include "publications/checksums.hpp"
 
 namespace packmule {
@@ -76,6 +77,10 @@ class AtParent final : public Application {
         [ranges, hasher = RowHasher(ours, shares_.at(ours.id).sent, hearing_->seed())](Row row) mutable {
           return std::ranges::binary_search(ranges.differing, hasher.range_of(row, ranges.count));
         });
+  }
+
+  void look_over(const Table& ours, const ChangeChunk& chunk) override {
+    log_orphaned_values(bench_, ours, mappings_.at(chunk.table), chunk);
   }
 
   void conclude() override {

@@ -76,6 +76,10 @@ Binding bind_again(const Binding& earlier, const Table& ours_before, const Table
                                                     !ours_before.find(binding.own_ids[i]));
     if (own || !comes_filled) binding.own_ids[i] = own ? ours.columns[*own].id : ColumnId();
   }
+  binding.brought = earlier.brought;
+  std::ranges::copy_if(binding.own_ids, std::back_inserter(binding.brought),
+                       [&](ColumnId id) { return ours.find(id) && !ours_before.find(id); });
+  binding.written_since = earlier.written_since;
   binding.once_bound = earlier.once_bound;
   for (size_t i = 0; i < earlier.own_ids.size(); ++i) {
     if (!theirs.find(earlier.theirs.columns[i].id)) binding.once_bound.push_back(earlier.own_ids[i]);

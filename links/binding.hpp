@@ -13,7 +13,10 @@ struct Binding {
   TableId table;
   std::vector<ColumnId> own_ids;  ///< For each of their columns that travels. One that we do not have waits.
   BatchNumber withdrawn;          ///< From this batch on, the table is no longer on the link.
-  std::vector<ColumnId> once_bound;  ///< Ours whose values came from a column that has left the link.
+  std::vector<ColumnId> once_bound;     ///< Ours whose values came from a column that has left the link.
+  std::vector<ColumnId> written_since;  ///< Those of them that the application has written to since.
+  std::vector<ColumnId>
+      brought;  ///< Ours that a definition has added, perhaps ahead of the application's migration.
 
   /// Our stored column of this name, unless it is bound.
   std::optional<ColumnIndex> unbound(const Table& ours, std::string_view name) const;
@@ -25,7 +28,8 @@ struct Binding {
   Provided changes_for(const Table& later, const Table& ours) const;
 
   static auto fields(auto& self) {
-    return std::tie(self.theirs, self.table, self.own_ids, self.withdrawn, self.once_bound);
+    return std::tie(self.theirs, self.table, self.own_ids, self.withdrawn, self.once_bound,
+                    self.written_since, self.brought);
   }
 };
 

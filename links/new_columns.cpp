@@ -3,6 +3,7 @@
 #include <array>
 #include <numeric>
 
+#include "apply/applier.hpp"
 #include "links/records.hpp"
 #include "model/packing.hpp"
 
@@ -64,6 +65,30 @@ std::string blank_of(const Workplace& place, Transaction& transaction, const Tab
   return !is_in_doubt ? outline.constant : its.rule.resolve == Resolve::add ? *filling : null;
 }
 
+/// For a sum that the parent may hold most of, and to which it cannot be added.
+void log_values(const Workplace& place, Transaction& transaction, const Table& table, ColumnIndex column,
+                LinkId parent) {
+  const std::string peer = Links::get(place.store.read(), parent).value().peer.text();
+  Conflict conflict{.time = place.clock.now(),
+                    .link = peer,
+                    .table = table.name,
+                    .kind = conflict_kind::maybe_applied,
+                    .key_width = table.key_width};
+  for (const Column& each : table.columns) conflict.columns.emplace_back(each.name);
+  Rows lost(table.width());
+  transaction.read_table(table, [&](const Rows& rows) {
+    for (size_t i = 0; i < rows.size(); ++i) {
+      const auto row = lost.add();
+      for (size_t key = 0; key < table.key_width; ++key) row[key] = lost.keep(rows[i][key]);
+      row[column] = lost.keep(rows[i][column]);
+    }
+  });
+  for (size_t i = 0; i < lost.size(); ++i) {
+    conflict.lost = lost[i];
+    if (lost[i][column] != Value::null()) transaction.add_conflict(conflict);
+  }
+}
+
 void send_own_values(const Workplace& place, Transaction& transaction, const Table& table,
                      const std::vector<Meeting>& meetings, LinkId parent) {
   Rows blanks(1);
@@ -121,7 +146,12 @@ bool join_new_columns(const Workplace& place, LinkId parent) {
                     "Nothing is lost. Run again.");
       auto written = meetings;
       std::erase_if(written, [&](const Meeting& each) {
-        return std::erase(binding.once_bound, ours.columns[each.ours].id) > 0;
+        const Column& column = ours.columns[each.ours];
+        const bool is_written = std::erase(binding.written_since, column.id) > 0;
+        if (std::erase(binding.once_bound, column.id) == 0) return false;
+        const bool is_sum = column.rule.resolve == Resolve::add;
+        if (is_written && is_sum) log_values(place, *transaction, ours, each.ours, parent);
+        return !is_written || is_sum;
       });
       send_own_values(place, *transaction, ours, written, parent);
       record_provided(*transaction, bindings);

@@ -9,6 +9,12 @@ std::string applied_record(LinkId link) { return fmt::format("applied on {:016x}
 
 std::string verified_record(LinkId link) { return fmt::format("verified on {:016x}", link.value); }
 
+std::string listed(const Bindings& tables) {
+  std::vector<Binding> list;
+  for (const auto& [id, binding] : tables) list.push_back(binding);
+  return to_bytes(list);
+}
+
 }  // namespace
 
 BatchId applied_batch(Ledger& ledger, LinkId link) {
@@ -35,9 +41,11 @@ Bindings provided_tables(Ledger& ledger) {
 }
 
 void record_provided(Transaction& transaction, const Bindings& tables) {
-  std::vector<Binding> list;
-  for (const auto& [id, binding] : tables) list.push_back(binding);
-  transaction.put_record(provided_record, to_bytes(list));
+  transaction.put_record(provided_record, listed(tables));
+}
+
+void add_provided(Records& records, const Bindings& tables) {
+  records.insert(records.end(), {std::string(provided_record), listed(tables)});
 }
 
 }  // namespace packmule

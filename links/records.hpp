@@ -32,5 +32,7 @@ void record_verification(Transaction& transaction, LinkId link, const Verificati
 /// The tables that the parent has provided.
 Bindings provided_tables(Ledger& ledger);
 void record_provided(Transaction& transaction, const Bindings& tables);
+/// The same, for a scan to commit.
+void add_provided(Records& records, const Bindings& tables);
 
 }  // namespace packmule

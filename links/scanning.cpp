@@ -47,7 +47,9 @@ class Scan {
       token_ = place_.random.draw<Token>();
       write_bodies(*log, press, journal);
       write_errands(press);
-      snapshot_->commit(token_, Trail::read(*snapshot_).after(previous_, token_, harvest_.last_made_up()));
+      Records records = Trail::read(*snapshot_).after(previous_, token_, harvest_.last_made_up());
+      if (column_watch_) column_watch_->keep(records);
+      snapshot_->commit(token_, records);
       auto store = place_.store.write();
       press.staging.finish(store);
       journal.publish(store);
@@ -93,7 +95,9 @@ class Scan {
     std::optional<Upward> upward;
     if (parent && group == (log.is_cut_for(*parent) ? parent->settings.group : 0)) {
       const BatchNumber base = stream_of(place_.store.read(), parent->id).applied.number;
-      upward.emplace(press, parent->id, mappings_of(provided_tables(*snapshot_), catalog_, base), log.gaps);
+      const Bindings bindings = provided_tables(*snapshot_);
+      upward.emplace(press, parent->id, mappings_of(bindings, catalog_, base), log.gaps,
+                     column_watch_.emplace(bindings));
     }
     if (upward || !downward.is_idle()) {
       Headway headway{"packing", "change"};
@@ -159,6 +163,7 @@ class Scan {
   Catalog catalog_;
   Agenda agenda_;
   std::vector<Link> routed_;
+  std::optional<ColumnWatch> column_watch_;
   Harvest harvest_{place_, agenda_};
 };
 

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "delivery/inbox.hpp"
 #include "links/ancestry.hpp"
 #include "links/body_reader.hpp"
 #include "publications/checksums.hpp"
@@ -50,9 +51,10 @@ void write_checksums(const Workplace& place, Catalog& catalog, Snapshot& snapsho
   }
 }
 
-void repeat_scripts(const Workplace& place, LinkId link, BodyWriter& out) {
+void repeat_scripts(const Workplace& place, LinkId link, BatchId applied, BodyWriter& out) {
   const auto store = place.store.read();
   const Stream stream = stream_of(store, link);
+  const auto last = ArrivingBatches::get(store, link, applied.number);
   ChunkDecoder decoder;
   for (const MadeBatch& batch : MadeBatches::all(store, link)) {
     const BatchNumber number = batch.header.id.number;
@@ -62,6 +64,8 @@ void repeat_scripts(const Workplace& place, LinkId link, BodyWriter& out) {
     auto script = body.read_record<Script>();
     script.may_have_run =
         number <= stream.freed || (epoch_of(number) == stream.epoch.count && number <= stream.confirmed);
+    script.is_unheard = last && last->header.id == applied && last->header.base < number &&
+                        epoch_of(applied.number) == epoch_of(number);
     out.mark(ChunkKind::script, {}, to_bytes(script));
   }
 }
@@ -83,7 +87,7 @@ std::map<LinkId, StagedBody> write_surveys(const Workplace& place, Catalog& cata
         known.try_emplace({&catalog.shares(order.holdings), order.aim}, groups.size());
     if (is_new) groups.push_back({group->first.first, order.aim});
     groups[group->second].bodies.push_back(&body);
-    if (order.aim == Aim::recover) repeat_scripts(place, link, body);
+    if (order.aim == Aim::recover) repeat_scripts(place, link, order.applied, body);
   }
   for (const Group& group : groups) {
     if (group.aim != Aim::recover) continue;

@@ -4,14 +4,17 @@
 
 namespace packmule {
 
-Upward::Upward(Press& press, LinkId parent, const Mappings& provided, const std::map<TableId, Gap>& gaps)
-    : parent_(parent), body_(press, Way::up), gaps_(gaps) {
+Upward::Upward(Press& press, LinkId parent, const Mappings& provided, const std::map<TableId, Gap>& gaps,
+               ColumnWatch& watch)
+    : parent_(parent), body_(press, Way::up), gaps_(gaps), watch_(watch) {
+  for (const auto& [table, gap] : gaps) watch.note_gap(table);
   for (const auto& [id, mapping] : provided) by_our_id_[mapping.table] = mapping;
 }
 
 void Upward::route(const NetRows& net) {
   const auto mapping = by_our_id_.find(net.table->id);
   if (mapping == by_our_id_.end()) return;
+  watch_.note_writes(net);
   if (offers(*net.table)) {
     Rows& images = overwritten_.try_emplace(net.table->id, net.table->width()).first->second;
     for (size_t row = 0; row < net.size(); ++row) add_overwritten(net.stretches(row), parent_, images);
@@ -40,13 +43,18 @@ void Upward::offer(const Table& table, Gap gap, Snapshot& snapshot) {
     for (size_t i = 0; i < rows.size(); ++i) body_.add({action, {}, rows[i]}, table.key(rows[i]));
   };
   const Rows& overwritten = overwritten_[table.id];
-  body_.start(by_our_id_.at(table.id), table.key_width);
+  const Mapping& all = by_our_id_.at(table.id);
+  const Mapping offered = watch_.without_blanked(all, table, snapshot);
+  body_.start(offered, table.key_width);
   body_.begin_whole(gap);
   add(Action::insert, overwritten);
   body_.flush();
   snapshot.read_table(table, [&](const Rows& rows) { add(Action::insert, rows); });
   body_.end_whole(gap);
   add(Action::ask, overwritten);
+  if (offered.columns.size() == all.columns.size()) return;
+  body_.flush();
+  snapshot.read_table(table, [&](const Rows& rows) { add(Action::ask, rows); });
 }
 
 bool Upward::has_offers(const Catalog& catalog) const {

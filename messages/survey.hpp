@@ -93,8 +93,9 @@ struct Script {
   Token id;
   std::string sql;
   bool may_have_run = false;  ///< In a time that a restore has undone at the child, but not at the parent.
+  bool is_unheard = false;    ///< None of the child's batches that the parent has applied came after it.
 
-  static auto fields(auto& self) { return std::tie(self.id, self.sql, self.may_have_run); }
+  static auto fields(auto& self) { return std::tie(self.id, self.sql, self.may_have_run, self.is_unheard); }
 };
 
 }  // namespace packmule

@@ -167,6 +167,70 @@ TEST_EACH_PAIR("the values of a dropped column do not come back under its name",
   sites.check_all("colour", {"NULL", "NULL", "NULL"});
 }
 
+TEST_EACH_PAIR("what a child writes to a column while it is off the link is kept or logged", "[fleets]") {
+  const TwoApplications sites(engines);
+  sites.must("hq", {"publish", "all", "--table", "notes", "--columns", "id,body"});
+  sites.settle_all();
+  sites.database("shop")(
+      "UPDATE notes SET colour = 'green' WHERE id = 1; INSERT INTO notes VALUES (4, 'four', 'blue')");
+  sites.settle_all();
+  sites.must("hq", {"publish", "all", "--table", "notes"});
+  sites.settle_all();
+  sites.check_all("colour", {"'blue'", "'red'", "'red'", "'red'"});
+  CHECK(conflicts_at(sites, "hq", {"lost.colour"}) == Lines{"'green'"});
+}
+
+TEST_EACH_PAIR("increments to a sum while it is off the link are logged and not added twice", "[fleets]") {
+  Fleet fleet(engines,
+              "CREATE TABLE stock (id INTEGER PRIMARY KEY, n BIGINT); INSERT INTO stock VALUES (1, 10)",
+              {"--table", "stock", "--resolve", "n=add"});
+  fleet.database("shop")("CREATE TABLE stock (id BIGINT PRIMARY KEY, n BIGINT)");
+  fleet.grow("hq", "shop");
+  fleet.must("hq", {"publish", "all", "--table", "stock", "--columns", "id"});
+  fleet.settle();
+  fleet.database("shop")("UPDATE stock SET n = n + 1");
+  fleet.settle();
+  fleet.must("hq", {"publish", "all", "--table", "stock", "--resolve", "n=add"});
+  fleet.settle();
+  fleet.settle();
+  fleet.check_all("stock", {"1|10"});
+  CHECK(fleet.conflicts("shop", {"kind", "lost.n"}) == Lines{"'maybe_applied'|11"});
+}
+
+TEST_EACH_PAIR("a migration that adds a column which has come already leaves its values", "[fleets]") {
+  Fleet fleet(engines, memos);
+  fleet.hq("ALTER TABLE notes ADD COLUMN stars BIGINT; UPDATE notes SET stars = id");
+  fleet.settle();
+  const auto rebuild = [&](const std::string& copied) {
+    fleet.north(
+        schema_for(
+            fleet.engine("north"),
+            "CREATE TABLE rebuilt (id INTEGER PRIMARY KEY, body TEXT, colour TEXT, stars BIGINT DEFAULT 0)") +
+        fmt::format("; INSERT INTO rebuilt ({0}) SELECT {0} FROM notes; DROP TABLE notes; ALTER TABLE "
+                    "rebuilt RENAME TO notes",
+                    copied));
+    fleet.settle();
+  };
+  rebuild("id, body, colour");
+  fleet.check_all("notes", {"1|'one'|'red'|1", "2|'two'|'red'|2", "3|'three'|'red'|3"});
+  CHECK(fleet.conflicts("hq", {"kind"}).empty());
+
+  INFO("Any other column that a rebuild empties is logged.");
+  rebuild("id, body, stars");
+  CHECK(fleet.conflicts("hq", {"kind", "lost.colour"}) == Lines(3, "'replaced'|'red'"));
+}
+
+TEST_EACH_PAIR("values on their way to a column that a rebuild renames are logged", "[fleets]") {
+  Fleet fleet(engines, memos);
+  fleet.north("UPDATE notes SET colour = 'green' WHERE id = 1; UPDATE notes SET body = 'deux' WHERE id = 2");
+  fleet.must("north", {"run"});
+  std::string renaming = rebuilding(fleet, "hq");
+  fleet.hq(renaming.replace(renaming.find("colour"), 6, "hue"));
+  fleet.rounds({"hq", "north"});
+  fleet.check_all("notes", {"1|'one'|'red'", "2|'deux'|'red'", "3|'three'|'red'"});
+  CHECK(fleet.conflicts("hq", {"kind", "lost.\"(dropped or renamed)\""}) == Lines{"'skipped'|'green'"});
+}
+
 TEST_EACH_PAIR("a hidden column stays hidden under the name of a published one", "[fleets]") {
   Fleet fleet(engines, memos, {"--table", "notes", "--columns", "id,body"});
   fleet.hq(

@@ -97,6 +97,21 @@ TEST_CASE("a script has run once after a restore, whichever side of the backup i
   CHECK(rows_at(shop, "north", "counts") == Lines{"3", "99"});
 }
 
+TEST_CASE("a script that is first given after a restore runs, though it writes replicated rows",
+          "[recovery]") {
+  Shop shop;
+  shop.load_north({}, {"--allow-sql"});
+  shop.settle(2);
+  const Backup backup(shop, "north");
+  shop.add_note("north", 50);
+  shop.settle(2);
+  backup.restore("database");
+  shop.pass("north");
+  pass_through(shop, "DELETE FROM notes");
+  shop.recover();
+  shop.check_all(Shop::note_ids, {});
+}
+
 TEST_CASE("a definition that would run code holds the link until the child allows it", "[recovery]") {
   Shop shop(both_postgres,
             "CREATE TABLE notes (id int PRIMARY KEY, port text DEFAULT current_setting('port'))",
