@@ -18,11 +18,13 @@ struct Suite {
   void (*run)(const Effort&);
 };
 
-constexpr std::array suites = {Suite{"apply", apply_suite},       Suite{"capture", capture_suite},
-                               Suite{"load", load_suite},         Suite{"fleet", fleet_suite},
-                               Suite{"growth", growth_suite},     Suite{"shapes", shapes_suite},
-                               Suite{"latency", latency_suite},   Suite{"carriers", carriers_suite},
-                               Suite{"postgres", postgres_suite}, Suite{"relations", relations_suite}};
+constexpr std::array suites = {
+    Suite{"apply", apply_suite},        Suite{"capture", capture_suite},
+    Suite{"load", load_suite},          Suite{"fleet", fleet_suite},
+    Suite{"growth", growth_suite},      Suite{"shapes", shapes_suite},
+    Suite{"latency", latency_suite},    Suite{"carriers", carriers_suite},
+    Suite{"postgres", postgres_suite},  Suite{"postgres-latency", postgres_latency_suite},
+    Suite{"relations", relations_suite}};
 
 struct Request {
   Effort effort;

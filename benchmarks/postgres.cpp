@@ -111,7 +111,8 @@ void postgres_suite(const Effort& effort) {
   compare_drains(effort, servers, orders_backlog(inserts, million, effort.scaled(1000)));
   compare_drains(effort, servers, orders_backlog(updates, effort.scaled(500'000), million));
   compare_loads(effort, servers, million);
-  report_postgres_latency(effort, servers);
 }
+
+void postgres_latency_suite(const Effort& effort) { report_postgres_latency(effort, Servers()); }
 
 }  // namespace packmule::bench

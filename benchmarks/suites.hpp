@@ -14,6 +14,7 @@ void shapes_suite(const Effort& effort);
 void latency_suite(const Effort& effort);
 void carriers_suite(const Effort& effort);
 void postgres_suite(const Effort& effort);
+void postgres_latency_suite(const Effort& effort);
 void relations_suite(const Effort& effort);
 
 }  // namespace packmule::bench
