@@ -27,11 +27,12 @@ demo:
 	@$(MAKE) all
 	@examples/demo.sh $(BUILD)/packmule
 
+# A test spends a third of its time waiting, so one more runs than there are cores.
 test:
 	@scripts/install-packages build demo test
 	@$(configure) -DPACKMULE_TESTS=ON
 	@$(compile) packmule_tests
-	cd $(BUILD) && ctest --parallel $(JOBS) --output-on-failure --no-tests=error $(CTEST_FLAGS)
+	cd $(BUILD) && ctest --parallel $$(($(JOBS) + 1)) --output-on-failure --no-tests=error $(CTEST_FLAGS)
 
 # Each range of SEEDS gets a process of its own. docs/architecture.md says what each range draws.
 soak:
