@@ -36,7 +36,12 @@ Passes time_drain(const Servers& servers, const ServerDatabase& original, const 
   const PostgresPair pair(original, backlog.tables, &servers.target);
   pair.settle();
   pair.copy().vacuum();
-  pair.settle();  // The child's slot now stands past that.
+  // A slot reads again from the last list of running transactions that it has passed, and a checkpoint logs
+  // one.
+  for (int times = 0; times < 2; ++times) {
+    servers.checkpoint();
+    pair.settle();
+  }
   backlog.write(pair.source());
   return time_passes(servers, pair, backlog.tables);
 }
